@@ -1,0 +1,14 @@
+/* Addresses for local sockets. On Linux they make no file, and vanish with their socket. */
+#ifndef KEEL_OS_ADDRESS_H
+#define KEEL_OS_ADDRESS_H
+
+#include <sys/socket.h>
+#include <sys/un.h>
+
+/* The address for a name of at most 64 bytes, and its length. */
+socklen_t keel_os_local_address(const char *name, struct sockaddr_un *address);
+
+/* Removes what binding to that address left behind, if anything. */
+void keel_os_forget_address(const char *name);
+
+#endif

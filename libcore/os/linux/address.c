@@ -1,0 +1,18 @@
+#include <keel/os/address.h>
+
+#include <stddef.h>
+#include <stdio.h>
+
+socklen_t keel_os_local_address(const char *name, struct sockaddr_un *address)
+{
+    /* A leading zero byte puts the name in the abstract namespace. */
+    *address = (struct sockaddr_un){.sun_family = AF_UNIX};
+    int length = snprintf(address->sun_path + 1, sizeof address->sun_path - 1, "%s", name);
+
+    return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
+}
+
+void keel_os_forget_address(const char *name)
+{
+    (void)name;
+}

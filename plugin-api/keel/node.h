@@ -1,0 +1,48 @@
+/* What a transport or a collective plugin needs to work with the other ranks of its node. */
+#ifndef KEEL_NODE_H
+#define KEEL_NODE_H
+
+#include <keel/arena.h>
+
+#include <stdatomic.h>
+
+/* A rank sets `asleep` before its last look for work. The rest of the line is the host's. */
+struct keel_sleeper {
+    _Alignas(2 * KEEL_CACHE_LINE) _Atomic uint32_t asleep;
+};
+
+struct keel_node {
+    size_t size;
+
+    const struct keel_arena *arena;
+    bool crowded; /* the ranks outnumber the cores that they may use */
+
+    /* For keel_wake. */
+    bool needs_fence;
+    struct keel_sleeper *sleepers;
+    void (*ring)(int local_rank);
+
+    /* Asks a rank's helper thread to make progress, should the rank itself be computing. */
+    void (*nudge)(int local_rank);
+
+    /* Copies from another rank's private memory. The system may refuse this, at any time. */
+    bool (*read_memory)(int local_rank, void *to, uint64_t from, size_t size);
+};
+
+/* Call this after each store to shared memory that the given rank may be waiting for.
+ *
+ * Either the sleeper sees the store or this sees the sleeper. Where the system lets the sleeper
+ * impose the fence that this needs on its peers, the cost here is one load. */
+static inline void keel_wake(const struct keel_node *node, int local_rank)
+{
+    if (__builtin_expect(node->needs_fence, false))
+        atomic_thread_fence(memory_order_seq_cst);
+    else
+        atomic_signal_fence(memory_order_seq_cst);
+
+    if (__builtin_expect(
+            atomic_load_explicit(&node->sleepers[local_rank].asleep, memory_order_relaxed), 0))
+        node->ring(local_rank);
+}
+
+#endif

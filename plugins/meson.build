@@ -1,0 +1,34 @@
+# Each plugin's folder adds itself to this list: its kind, name and sources, and, if it has any,
+# its dependencies. Its descriptor is KIND-NAME.ini in that folder.
+plugins = []
+
+subdir('transport')
+subdir('collective')
+subdir('launcher')
+subdir('kvs')
+
+built = {}
+foreach plugin : plugins
+  name = plugin['kind'] + '-' + plugin['name']
+  dependencies = plugin.get('dependencies', [])
+
+  missing = false
+  foreach dependency : dependencies
+    missing = missing or not dependency.found()
+  endforeach
+  built += {name: missing ? 'skipped: its library is missing' : 'yes'}
+  if missing
+    continue
+  endif
+
+  shared_library(
+    name, plugin['sources'],
+    name_prefix: '',
+    dependencies: [plugin_api, dependencies],
+    gnu_symbol_visibility: 'hidden',
+    install: true,
+    install_dir: plugin_dir,
+  )
+  install_data(plugin['kind'] / plugin['name'] / name + '.ini', install_dir: plugin_dir)
+endforeach
+summary(built, section: 'Plugins')
