@@ -32,6 +32,12 @@ add_project_arguments(
 libdir = get_option('prefix') / get_option('libdir')
 plugin_dir = libdir / 'keel' / 'plugins'
 
+bindir_to_libdir = ''
+foreach part : get_option('bindir').split('/')
+  bindir_to_libdir += '../'
+endforeach
+program_rpath = '$ORIGIN' / bindir_to_libdir / get_option('libdir')
+
 subdir('plugin-api')
 subdir('libcore')
 subdir('libruntime')

@@ -23,4 +23,21 @@ bool keel_select_plugins(const char *kind, const struct keel_candidate **candida
  * plugin was requested, and otherwise passes the text to keel_notice and goes on without it. */
 const void *keel_load_plugin(const struct keel_candidate *candidate, struct keel_error *error);
 
+/* What a descriptor says. A text that it does not give is empty. */
+struct keel_plugin_info {
+    const char *kind, *name, *version, *api, *summary;
+    const char *path;    /* of the descriptor */
+    const char *library; /* empty if the kind is "library": that only declares settings */
+    int priority;
+    bool remote;
+    bool allowed; /* by the setting that chooses plugins of its kind */
+};
+
+/* The descriptor after `previous`, or the first after NULL; NULL at the end. Broken ones are among
+ * them. These two calls work even if keel_core_start failed. */
+const struct keel_plugin_info *keel_next_plugin(const struct keel_plugin_info *previous);
+
+/* Whether a plugin can run here. This loads it for good, even if it is not allowed. */
+bool keel_try_plugin(const struct keel_plugin_info *plugin, struct keel_error *error);
+
 #endif

@@ -1,0 +1,19 @@
+/* The kinds of plugin. */
+#ifndef CORE_KINDS_H
+#define CORE_KINDS_H
+
+#include <stddef.h>
+
+struct kind {
+    const char *name; /* also that of the setting which chooses among its plugins */
+    const char *help;
+    const char *family; /* the plugins that Keel ships apart: absent, they are not misspellings */
+    size_t least_size;  /* of a table of operations that holds every required call */
+};
+
+/* Ended by a kind with no name. */
+extern const struct kind kinds[];
+
+const struct kind *find_kind(const char *name);
+
+#endif
