@@ -6,7 +6,7 @@
 
 #include <stdatomic.h>
 
-/* A rank sets `asleep` before its last look for work. The rest of the line is the host's. */
+/* A rank sets `asleep` before its last look for work. */
 struct keel_sleeper {
     _Alignas(2 * KEEL_CACHE_LINE) _Atomic uint32_t asleep;
 };
@@ -15,10 +15,13 @@ struct keel_node {
     size_t size;
 
     const struct keel_arena *arena;
-    bool crowded; /* the ranks outnumber the cores that they may use */
+    bool crowded; /* the ranks outnumber their cores; the same on a node, and set after opening */
+
+    /* A rare path calls `heavy_fence`, which pairs with every rank's keel_light_fence. */
+    bool needs_fence;
+    void (*heavy_fence)(void);
 
     /* For keel_wake. */
-    bool needs_fence;
     struct keel_sleeper *sleepers;
     void (*ring)(int local_rank);
 
@@ -29,17 +32,20 @@ struct keel_node {
     bool (*read_memory)(int local_rank, void *to, uint64_t from, size_t size);
 };
 
-/* Call this after each store to shared memory that the given rank may be waiting for.
- *
- * Either the sleeper sees the store or this sees the sleeper. Where the system lets the sleeper
- * impose the fence that this needs on its peers, the cost here is one load. */
-static inline void keel_wake(const struct keel_node *node, int local_rank)
+/* Orders a store before a load. It is free where the system lets `heavy_fence` do all the work. */
+static inline void keel_light_fence(const struct keel_node *node)
 {
     if (__builtin_expect(node->needs_fence, false))
         atomic_thread_fence(memory_order_seq_cst);
     else
         atomic_signal_fence(memory_order_seq_cst);
+}
 
+/* Call this after each store to shared memory that the given rank may be waiting for. Either the
+ * sleeper sees the store, or this sees the sleeper. */
+static inline void keel_wake(const struct keel_node *node, int local_rank)
+{
+    keel_light_fence(node);
     if (__builtin_expect(
             atomic_load_explicit(&node->sleepers[local_rank].asleep, memory_order_relaxed), 0))
         node->ring(local_rank);

@@ -1,0 +1,17 @@
+/* What the generated entry points use. */
+#ifndef KEEL_API_ENTRY_H
+#define KEEL_API_ENTRY_H
+
+#include "api/checks.h"
+#include "coll/conditions.h"
+#include "engine/lock.h"
+#include "procedures.h"
+#include "request/request.h"
+
+#define EXPORTED __attribute__((visibility("default")))
+#define HOT __attribute__((flatten, hot))
+
+extern struct object_class comm_class, datatype_class, errhandler_class, group_class, info_class,
+    message_class, op_class, session_class;
+
+#endif

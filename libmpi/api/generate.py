@@ -1,0 +1,36 @@
+#!/usr/bin/env python3
+"""Generates mpi.h, procedures.h and one source of entry points for each chapter of the table."""
+
+import argparse
+from pathlib import Path
+
+from generator.entries import entry_points, implementation_header
+from generator.header import public_header
+from generator.table import read_constants, read_procedures
+
+HERE = Path(__file__).parent
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("version")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("chapters", type=Path, nargs="+")
+    options = parser.parse_args()
+
+    chapters = {path.stem: read_procedures(path) for path in options.chapters}
+    procedures = [procedure for chapter in chapters.values() for procedure in chapter]
+    constants = read_constants(HERE / "table" / "constants.txt")
+    template = (HERE / "mpi.h.in").read_text(encoding="utf-8")
+
+    outputs = {
+        "mpi.h": public_header(template, options.version, constants, procedures),
+        "procedures.h": implementation_header(procedures),
+        **{f"{name}-entries.c": entry_points(chapter) for name, chapter in chapters.items()},
+    }
+    for name, text in outputs.items():
+        (options.folder / name).write_text(text, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,124 @@
+"""Writes the entry points, and the declarations of what they call."""
+
+from dataclasses import replace
+
+from .header import public_declaration, signature
+from .kinds import KINDS
+from .passing import passing
+from .table import Parameter, Procedure
+
+BANNER = "/* Generated from the API table. */"
+
+
+def passed(parameters: tuple[Parameter, ...]) -> list[Parameter]:
+    return [parameter for parameter in parameters if parameter.kind_name != "varargs"]
+
+
+def implementation_prototype(procedure: Procedure) -> str:
+    if "direct" in procedure.flags:
+        parameters = [public_declaration(each, True) for each in passed(procedure.parameters)]
+    else:
+        parameters = [passing(each).declaration for each in passed(procedure.parameters)]
+    if procedure.launch:
+        parameters.append("struct launch launch")
+    name = procedure.implementation
+    return f"{procedure.result.c_type} {name}({', '.join(parameters) or 'void'});"
+
+
+def implementation_header(procedures: list[Procedure]) -> str:
+    structs = sorted({f"struct {kind.struct};" for kind in KINDS.values() if kind.struct})
+    prototypes = [implementation_prototype(each) for each in procedures if "cast" not in each.flags]
+    lines = [
+        BANNER,
+        "#ifndef KEEL_PROCEDURES_H",
+        "#define KEEL_PROCEDURES_H\n",
+        '#include "api/arguments.h"\n',
+        *structs,
+        "",
+        *dict.fromkeys(prototypes),
+        "\n#endif\n",
+    ]
+    return "\n".join(lines)
+
+
+def step(call: str, condition: str = "") -> str:
+    guard = f"({condition}) && " if condition else ""
+    return f"if (unlikely({guard}(code = {call})))\n        goto done;"
+
+
+def implementation_call(procedure: Procedure) -> str:
+    arguments = [passing(each).argument for each in passed(procedure.parameters)]
+    if procedure.launch:
+        extras = [f".{each.name} = {passing(each).argument}" for each in procedure.launch_parameters]
+        arguments.append(f"(struct launch){{{', '.join([f'.form = {procedure.launch}', *extras])}}}")
+    return f"{procedure.implementation}({', '.join(arguments)})"
+
+
+def culprit(procedure: Procedure) -> str:
+    """The object whose error handler hears of a failure."""
+    for parameter in procedure.parameters:
+        is_object = parameter.direction != "out" and parameter.length is None
+        if parameter.kind.has_error_handler and is_object:
+            return parameter.name
+    return "NULL"
+
+
+def checked_body(procedure: Procedure) -> list[str]:
+    parameters = [(each, passing(each)) for each in passed(procedure.all_parameters)]
+    blamed = culprit(procedure)
+
+    # The culprit is found first, so that its handler hears of the other arguments' faults.
+    checks = sorted(
+        (
+            (parameter.name != blamed, stage, step(call, parameter.condition))
+            for parameter, how in parameters
+            for stage, call in how.checks
+        ),
+        key=lambda check: check[:2],
+    )
+    return [
+        *(f"{how.local};" for _, how in parameters),
+        "int code;\n",
+        "lock();",
+        *(text for _, _, text in checks),
+        step(implementation_call(procedure)),
+        *(step(call) for _, how in parameters for call in how.results),
+        "unlock();",
+        "return MPI_SUCCESS;\n\ndone:",
+        f'return error_raise_and_unlock({blamed}, "MPI_{procedure.name}", code);',
+    ]
+
+
+def body(procedure: Procedure) -> list[str]:
+    arguments = ", ".join(f"user_{each.name}" for each in passed(procedure.parameters))
+    if "cast" in procedure.flags:
+        return [f"return ({procedure.result.c_type})(intptr_t){arguments};"]
+    if "direct" in procedure.flags:
+        return [f"return {procedure.implementation}({arguments});"]
+    return checked_body(procedure)
+
+
+def entry_point(procedure: Procedure) -> str:
+    def renamed(parameters: tuple[Parameter, ...]) -> tuple[Parameter, ...]:
+        return tuple(replace(each, name=f"user_{each.name}") for each in parameters)
+
+    outside = replace(
+        procedure,
+        parameters=renamed(procedure.parameters),
+        launch_parameters=renamed(procedure.launch_parameters),
+    )
+    is_hot = "hot" in procedure.flags and not procedure.large
+    return "\n".join(
+        [
+            f"EXPORTED {'HOT ' if is_hot else ''}{signature(outside, 'PMPI')}",
+            "{",
+            *(f"    {line}" for line in body(procedure)),
+            "}",
+            f"EXPORTED {signature(procedure, 'MPI')}",
+            f'    __attribute__((weak, alias("PMPI_{procedure.name}")));\n',
+        ]
+    )
+
+
+def entry_points(procedures: list[Procedure]) -> str:
+    return "\n".join([BANNER, '#include "api/entry.h"\n', *map(entry_point, procedures)])

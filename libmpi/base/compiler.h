@@ -1,0 +1,19 @@
+/* Hints to the compiler and the processor. */
+#ifndef KEEL_BASE_COMPILER_H
+#define KEEL_BASE_COMPILER_H
+
+#include <stddef.h>
+
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+
+/* Hot entry points inline all that they call, but for these: rare paths, and merely long ones. */
+#define COLD __attribute__((cold, noinline))
+#define OUT_OF_LINE __attribute__((noinline))
+
+#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
+
+#define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
+#define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+#endif

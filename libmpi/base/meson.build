@@ -1,0 +1,1 @@
+mpi_sources += files('handles.c', 'object.c')

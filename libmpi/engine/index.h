@@ -1,0 +1,46 @@
+/* A hash table from envelopes to first-in, first-out queues. Every operation takes constant time,
+ * and none can fail. Entries are members of the caller's structs. */
+#ifndef KEEL_ENGINE_INDEX_H
+#define KEEL_ENGINE_INDEX_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct envelope {
+    uint64_t context;
+    int32_t source; /* the sender's rank in the communicator */
+    int32_t tag;
+};
+
+struct index_entry {
+    struct envelope key;
+    struct index_entry *next; /* entries with one key form a ring */
+    struct index_entry *previous;
+    struct index_entry *chain; /* in the first of a ring: the bucket's next ring */
+};
+
+struct index {
+    struct index_entry **buckets;
+    unsigned shift; /* 64 less the bits of a bucket's number */
+    size_t keys;
+    struct index_entry *first_buckets[16];
+};
+
+#define EMPTY_INDEX(self)                                                                          \
+    {                                                                                              \
+        .buckets = (self).first_buckets, .shift = 60                                               \
+    }
+
+static inline bool envelope_equal(struct envelope one, struct envelope other)
+{
+    return one.context == other.context && one.source == other.source && one.tag == other.tag;
+}
+
+void index_append(struct index *index, struct index_entry *entry, struct envelope key);
+void index_remove(struct index *index, struct index_entry *entry);
+
+/* The oldest entry with this key, or NULL. */
+struct index_entry *index_first(struct index *index, struct envelope key);
+
+#endif

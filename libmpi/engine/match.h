@@ -1,0 +1,44 @@
+/* Matching: the receives that wait for a message, and the messages that wait for a receive.
+ *
+ * Both wait in a plain queue, whose head is all that an orderly program ever looks at. Whatever a
+ * search passes over moves into a hash index, so nothing is passed over twice. */
+#ifndef KEEL_ENGINE_MATCH_H
+#define KEEL_ENGINE_MATCH_H
+
+#include "engine/operation.h"
+
+/* A pattern's shape tells which of source and tag are wildcards. */
+#define PATTERN_SHAPES 4
+
+/* A message that came before its receive. */
+struct arrival {
+    struct envelope envelope;
+    size_t size;
+    struct peer *peer;
+    uint64_t sequence;
+    struct inbound *inbound; /* NULL if `payload` is all of it */
+
+    TAILQ_ENTRY(arrival) queue;
+    unsigned indexed; /* one bit for each shape */
+    struct index_entry entries[PATTERN_SHAPES];
+
+    char payload[];
+};
+
+void match_post(struct receive *receive);
+void match_withdraw(struct receive *receive);
+
+/* Takes the oldest receive that matches, or gives NULL. */
+struct receive *match_take_receive(struct envelope envelope);
+
+void match_keep(struct arrival *arrival);
+void match_take_arrival(struct arrival *arrival);
+
+/* The oldest message that matches, or NULL. */
+struct arrival *match_find_arrival(struct envelope pattern);
+
+/* One particular message, if it is still unmatched. */
+struct arrival *match_find_recalled(struct envelope envelope, const struct peer *peer,
+                                    uint64_t sequence);
+
+#endif

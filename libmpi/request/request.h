@@ -1,0 +1,59 @@
+/* Requests. Each kind of operation brings a class; the wait and test families know no more. */
+#ifndef KEEL_REQUEST_REQUEST_H
+#define KEEL_REQUEST_REQUEST_H
+
+#include "engine/operation.h"
+
+struct request;
+
+/* Each member is optional, and gives an error code. */
+struct request_class {
+    /* Starts a persistent request; only those have it. */
+    int (*start)(struct request *request);
+
+    /* Gives the outcome of one that is done, and fills the status (which may be NULL), but not its
+     * MPI_ERROR. It may be called more than once. Without it, the status is the empty one. */
+    int (*report)(struct request *request, MPI_Status *status);
+
+    /* Without it, MPI_Cancel is an error. */
+    int (*cancel)(struct request *request);
+
+    /* Frees what the request holds, once it is done or inactive. */
+    int (*dispose)(struct request *request);
+
+    bool must_be_awaited; /* MPI_Request_free is an error while it is active */
+};
+
+struct request {
+    /* An operation ends with complete(&request->completion), whose `notify` is this module's. */
+    union {
+        struct completion completion;
+        struct send send;
+        struct receive receive;
+        struct {
+            struct completion reserved;
+            void *state; /* for the other classes */
+        };
+    };
+
+    const struct request_class *class; /* NULL while it is unused */
+    struct object *owner;              /* a reference to what errors are raised on, or NULL */
+    struct request *next_unused;
+    int handle;
+    bool active;
+    bool orphaned; /* the user has freed it */
+};
+
+/* A request that is not done, and is active unless it is persistent. It takes a reference to the
+ * owner. NULL, with the failure described, if memory has run out. */
+struct request *request_new(const struct request_class *class, void *owner);
+
+/* Disposes of a request that is done, or was never started. */
+int request_destroy(struct request *request);
+
+static inline MPI_Request request_handle(const struct request *request)
+{
+    return (MPI_Request)(intptr_t)request->handle;
+}
+
+#endif
