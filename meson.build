@@ -10,6 +10,7 @@ project(
     'b_ndebug=true',
     'b_lto=true',
     'libdir=lib',
+    'pkgconfig.relocatable=true',
   ],
 )
 
@@ -27,6 +28,9 @@ add_project_arguments(
   '-Wmissing-prototypes',
   language: 'c',
 )
+
+# Whatever links with a sanitized Keel needs these too.
+sanitizer_flags = get_option('b_sanitize') == 'none' ? [] : ['-fsanitize=' + get_option('b_sanitize')]
 
 # Installed files find each other by relative paths, so that the tree can be moved.
 libdir = get_option('prefix') / get_option('libdir')

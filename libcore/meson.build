@@ -28,3 +28,11 @@ libcore = shared_library(
 install_subdir('include/keel', install_dir: get_option('includedir'))
 
 core = declare_dependency(link_with: libcore, include_directories: 'include', dependencies: plugin_api)
+
+pkgconfig.generate(
+  name: 'keel-core',
+  description: 'Keel MPI: settings, descriptors, the plugin loader and the log',
+  version: libcore_version,
+  requires: 'keel-plugin-api',
+  libraries: ['-L${libdir}', '-lkeel-core', sanitizer_flags],
+)

@@ -1,1 +1,3 @@
+subdir('keel-info')
 subdir('mpiexec')
+subdir('wrapper')
