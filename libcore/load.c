@@ -75,11 +75,9 @@ static bool check_plugin(const struct keel_descriptor *descriptor, const struct 
         return keel_fail(error, "%s: holds another plugin, %s %s", info->library, plugin->kind,
                          plugin->name);
 
-    size_t size = *(const size_t *)plugin->operations;
-
-    return size >= descriptor->kind->least_size ||
-           keel_fail(error, "%s: its table of operations has %zu bytes, but the API requires %zu",
-                     info->library, size, descriptor->kind->least_size);
+    return !descriptor->kind->is_complete || descriptor->kind->is_complete(plugin->operations) ||
+           keel_fail(error, "%s: its table of operations lacks a call that the API requires",
+                     info->library);
 }
 
 static bool open_plugin(struct keel_descriptor *descriptor, struct keel_error *error)

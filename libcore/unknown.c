@@ -123,6 +123,10 @@ bool excuse_variable(const char *name, struct keel_error *error)
     const struct keel_setting *meant = nearest_setting(name);
 
     /* Other software may have KEEL_ variables of its own. */
-    return (!meant && !owner.descriptor) ||
-           refuse(name, &owner, meant ? meant->variable : NULL, error);
+    if (!meant && !owner.descriptor)
+        return true;
+    if (!meant)
+        return refuse(name, &owner, NULL, error);
+    return keel_fail(error, "there is no such variable; did you mean \"%s\"? (see keel-info)",
+                     meant->variable);
 }

@@ -18,9 +18,10 @@ struct keel_candidate {
 bool keel_select_plugins(const char *kind, const struct keel_candidate **candidates, size_t *count,
                          struct keel_error *error);
 
-/* Loads a candidate for good, once, and gives its kind's table of operations. On failure it gives
- * NULL, and the error names the file, the cause and the remedy. The caller then stops if the
- * plugin was requested, and otherwise passes the text to keel_notice and goes on without it. */
+/* Loads a candidate for good, once, and gives its kind's table of operations, which holds
+ * every call that the kind requires. On failure it gives NULL, and the error names the file, the
+ * cause and the remedy. The caller then stops if the plugin was requested, and otherwise passes the
+ * text to keel_notice and goes on without it. */
 const void *keel_load_plugin(const struct keel_candidate *candidate, struct keel_error *error);
 
 /* What a descriptor says. A text that it does not give is empty. */
