@@ -209,17 +209,48 @@ bool keel_core_start(const char *const *overrides, struct keel_error *error)
     return fault_count == 0;
 }
 
+static void write_absolute(FILE *list, const char *paths, const char *separator, const char *here)
+{
+    while (*paths) {
+        size_t length = strcspn(paths, separator);
+
+        if (length > 0 && *paths != '/')
+            fprintf(list, "%s/", here);
+        length += paths[length] != '\0';
+        fwrite(paths, 1, length, list);
+        paths += length;
+    }
+}
+
+/* The children may start in another folder, and must still read the same files. */
+static bool export_absolute(const char *variable, const char *separator)
+{
+    const char *paths = variable_if_set(variable);
+    char here[PATH_MAX];
+    char *text = NULL;
+    size_t size;
+
+    if (!paths || !getcwd(here, sizeof here))
+        return true;
+
+    FILE *list = open_memstream(&text, &size);
+
+    if (!list)
+        return false;
+    write_absolute(list, paths, separator, here);
+
+    bool exported = fclose(list) == 0 && setenv(variable, text, 1) == 0;
+
+    free(text);
+    return exported;
+}
+
 bool keel_export_overrides(struct keel_error *error)
 {
-    const char *named = variable_if_set("KEEL_CONFIG");
-    char path[PATH_MAX];
-
     for (const struct keel_setting *each = NULL; (each = keel_next_setting(each));)
         if (!strcmp(each->source, COMMAND_LINE) && setenv(each->variable, each->text, 1) != 0)
             return out_of_memory(error);
 
-    /* The children may start in another folder. */
-    if (named && *named != '/' && realpath(named, path) && setenv("KEEL_CONFIG", path, 1) != 0)
-        return out_of_memory(error);
-    return true;
+    return (export_absolute("KEEL_CONFIG", "") && export_absolute("KEEL_PLUGIN_PATH", ":")) ||
+           out_of_memory(error);
 }

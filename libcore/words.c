@@ -16,11 +16,19 @@ char fold(char character)
     return character;
 }
 
-static size_t common_length(const char *one, const char *other)
+/* Every rank compares thousands of names as it starts, so the common cases go first. */
+static inline bool same_character(char one, char other)
+{
+    if (one == other)
+        return true;
+    return (one < 'a' || other < 'a') && fold(one) == fold(other);
+}
+
+static inline size_t common_length(const char *one, const char *other)
 {
     size_t length = 0;
 
-    while (one[length] && fold(one[length]) == fold(other[length]))
+    while (one[length] && same_character(one[length], other[length]))
         length++;
     return length;
 }

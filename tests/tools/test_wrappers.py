@@ -128,7 +128,7 @@ def project(moved, tmp_path):
         "CFLAGS": flags,
         "CXXFLAGS": flags,
         "LDFLAGS": flags,
-        "MPICC": shlex.quote(str(moved.mpicc)),
+        "MPICC": moved.mpicc,
         "PKG_CONFIG_PATH": moved.lib / "pkgconfig",
     }
     return lambda *command: output(*command, env=env, cwd=tmp_path)

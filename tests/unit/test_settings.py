@@ -5,7 +5,7 @@ import re
 import pytest
 
 from support import ROOT
-from support.processes import output
+from support.processes import output, succeeded
 from support.sample import Sample
 
 LABEL = "transport.sample.label"
@@ -119,6 +119,24 @@ def test_a_choice_takes_its_declared_spelling_and_nothing_means_the_default(keel
     mode = report["settings"]["transport.sample.mode"]
     assert (mode["value"], mode["number"]) == ("eager", 0)
     assert report["settings"]["transport.sample.room"]["number"] == 4096
+
+
+def test_a_rank_in_another_folder_has_the_same_settings(keel, tmp_path):
+    Sample(tmp_path / "plugins")
+    (tmp_path / "my.ini").write_text("[transport.sample]\nroom = 8K")
+    env = {"KEEL_CONFIG": "my.ini", "KEEL_PLUGIN_PATH": "absent:plugins"}
+
+    command = ["-wdir", "/", keel.bin / "keel-info"]
+    text = succeeded(keel.job(1, *command, settings=[f"{LABEL}=a b"], env=env, cwd=tmp_path))
+    assert f"transport.sample.room = 8K  ({tmp_path}/my.ini:2)" in text
+    assert f"{LABEL} = a b  (" in text
+
+
+def test_a_broken_descriptor_of_a_library_is_an_error(keel, tmp_path):
+    (tmp_path / "library-extra.ini").write_text("[plugin")
+
+    [error] = keel.info(env={"KEEL_PLUGIN_PATH": tmp_path})["errors"]
+    assert error.startswith(f"{tmp_path}/library-extra.ini:1: ")
 
 
 def test_the_default_file_shows_real_settings_with_their_defaults(keel, tmp_path):
