@@ -9,7 +9,7 @@ static bool is_transport(const void *operations)
     const struct keel_transport_operations *table = operations;
 
     return KEEL_HAS(table, progress) && table->open && table->close && table->connect &&
-           table->disconnect && table->send;
+           table->send;
 }
 
 const struct kind kinds[] = {
