@@ -1,0 +1,30 @@
+libmpi_version = '1.0.0'
+
+mpi_sources = []
+mpi_dependencies = [runtime, threads]
+
+foreach subject : [
+  'api', 'base', 'engine', 'attribute', 'coll', 'comm', 'datatype', 'environment', 'error', 'group',
+  'info', 'op', 'p2p', 'request', 'topology',
+]
+  subdir(subject)
+endforeach
+
+# nodelete: threads keep destructors that point into the library.
+libmpi = shared_library(
+  'mpi_abi', mpi_sources,
+  version: libmpi_version,
+  include_directories: 'api',
+  dependencies: mpi_dependencies,
+  gnu_symbol_visibility: 'hidden',
+  link_args: [
+    '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+    '-Wl,-z,nodelete',
+  ],
+  link_depends: 'exports.map',
+  install: true,
+  install_rpath: '$ORIGIN',
+)
+
+install_symlink('libmpi.so', pointing_to: 'libmpi_abi.so.1', install_dir: libdir)
+install_data('library-mpi.ini', install_dir: plugin_dir)

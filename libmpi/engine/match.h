@@ -19,6 +19,7 @@ struct arrival {
     struct inbound *inbound; /* NULL if `payload` is all of it */
 
     TAILQ_ENTRY(arrival) queue;
+    bool pooled;
     unsigned indexed; /* one bit for each shape */
     struct index_entry entries[PATTERN_SHAPES];
 

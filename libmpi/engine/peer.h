@@ -3,6 +3,7 @@
 #define KEEL_ENGINE_PEER_H
 
 #include "base/compiler.h"
+#include "engine/index.h"
 
 #include <keel/transport.h>
 
@@ -48,6 +49,32 @@ static inline struct peer *peer_of(int process)
     struct peer *peer = peers[process];
 
     return likely(peer) ? peer : peer_make(process);
+}
+
+/* The rest is for the engine itself. */
+
+bool peers_open(int count, struct keel_error *error);
+
+/* Whether there is a link to the peer. If not, its address has been asked for. */
+bool peer_connect(struct peer *peer);
+
+/* Opens or closes the way for engine_send_now, after a change to the link or to `offering`. */
+void peer_update_quick_limit(struct peer *peer);
+
+/* Counts an operation that begins (1) or ceases (-1) to wait for the peer. */
+void peer_await(struct peer *peer, int change);
+bool peers_are_awaited(void);
+
+/* Asks each of those peers to make progress, and says whether there were any. */
+bool peers_nudge_awaited(void);
+
+/* Gives back credit, for a message that is no longer kept. */
+void peer_refund(struct peer *peer, size_t cost);
+
+/* The key under which an index holds one message from or to the peer. */
+static inline struct envelope peer_key(const struct peer *peer, uint64_t sequence)
+{
+    return (struct envelope){sequence, peer->process, 0};
 }
 
 #endif

@@ -46,7 +46,7 @@ struct keel_buffer {
 /* How good a way `get` and `put` are to move an exposed buffer. */
 enum keel_access {
     KEEL_ACCESS_NONE,
-    KEEL_ACCESS_SLOW,   /* `get` alone, worse than packets; for when the owner does not answer */
+    KEEL_ACCESS_SLOW,   /* `get` alone, never pending; for when the owner does not answer */
     KEEL_ACCESS_MAPPED, /* one copy by the caller, never pending; both ends may share the work */
     KEEL_ACCESS_DEVICE, /* better than packets */
 };

@@ -1,0 +1,193 @@
+#include "engine/backlog.h"
+
+#include "engine/helper.h"
+#include "engine/outbound.h"
+#include "engine/sleep.h"
+#include "engine/transports.h"
+#include "error/error.h"
+
+#include <stdlib.h>
+
+struct control {
+    STAILQ_ENTRY(control) entry;
+    enum packet_kind kind;
+    struct keel_header header;
+    size_t size;
+    char payload[];
+};
+
+static TAILQ_HEAD(, peer) backlogged = TAILQ_HEAD_INITIALIZER(backlogged);
+static size_t control_count;
+static atomic_bool held;
+
+/* Whether a transport has kept a packet since the round before. */
+static bool newly_held;
+
+static void hold(void)
+{
+    sleepers_stir();
+    if (!atomic_load_explicit(&held, memory_order_relaxed)) {
+        held = true;
+        helper_alert();
+    }
+}
+
+bool packet_taken_unusually(enum keel_result result)
+{
+    if (result != KEEL_PENDING)
+        return false;
+
+    newly_held = true;
+    hold();
+    return true;
+}
+
+static uint32_t numbered(const struct peer *peer, uint32_t label)
+{
+    if (!peer->transport->traits.unordered)
+        return label;
+    return label | LABEL_NUMBERED | peer->packets_sent % LABEL_NUMBERS << LABEL_KIND_BITS;
+}
+
+static bool count_if_taken(struct peer *peer, enum keel_result result)
+{
+    bool taken = packet_taken(result);
+
+    peer->packets_sent += taken;
+    return taken;
+}
+
+bool try_packet(struct peer *peer, uint32_t label, struct keel_header header, const void *payload,
+                size_t size)
+{
+    return count_if_taken(peer,
+                          peer->send(peer->link, numbered(peer, label), header, payload, size));
+}
+
+/* For a transport that has no memory of its own to pack into. */
+static bool try_by_copy(struct peer *peer, uint32_t label, struct keel_header header,
+                        const struct stretch *stretch)
+{
+    const struct data *data = stretch->data;
+    char *bounce = peer->transport->bounce;
+
+    if (!data->type)
+        return try_packet(peer, label, header, data->base + stretch->offset, stretch->size);
+
+    data_pack(data, stretch->offset, bounce, stretch->size);
+    return try_packet(peer, label, header, bounce, stretch->size);
+}
+
+enum attempt try_stretch(struct peer *peer, uint32_t label, struct keel_header header,
+                         struct stretch *stretch)
+{
+    const struct keel_transport_operations *operations = &peer->transport->operations;
+
+    if (!operations->reserve)
+        return try_by_copy(peer, label, header, stretch) ? ATTEMPT_SENT : ATTEMPT_REFUSED;
+
+    size_t size = stretch->size;
+    void *room = operations->reserve(peer->link, &size);
+    if (!room)
+        return ATTEMPT_REFUSED;
+    if (size < stretch->size && stretch->indivisible)
+        return ATTEMPT_TOO_LARGE;
+
+    stretch->size = size;
+    data_pack(stretch->data, stretch->offset, room, size);
+    count_if_taken(peer, operations->commit(peer->link, numbered(peer, label), header, size));
+    return ATTEMPT_SENT;
+}
+
+void send_control(struct peer *peer, enum packet_kind kind, struct keel_header header,
+                  const void *payload, size_t size)
+{
+    if (STAILQ_EMPTY(&peer->controls) && peer_connect(peer) &&
+        try_packet(peer, kind, header, payload, size))
+        return;
+
+    struct control *control = malloc(sizeof *control + size);
+    if (!control)
+        fatal("out of memory for an answer to rank %d", peer->process);
+
+    *control = (struct control){.kind = kind, .header = header, .size = size};
+    keel_copy(control->payload, payload, size);
+    STAILQ_INSERT_TAIL(&peer->controls, control, entry);
+    control_count++;
+    backlog_add(peer);
+}
+
+static bool send_controls(struct peer *peer)
+{
+    struct control *control;
+    bool sent = false;
+
+    while ((control = STAILQ_FIRST(&peer->controls)) &&
+           try_packet(peer, control->kind, control->header, control->payload, control->size)) {
+        STAILQ_REMOVE_HEAD(&peer->controls, entry);
+        control_count--;
+        free(control);
+        sent = true;
+    }
+    return sent;
+}
+
+void backlog_add(struct peer *peer)
+{
+    if (!peer->backlogged) {
+        peer->backlogged = true;
+        peer_await(peer, 1);
+        TAILQ_INSERT_TAIL(&backlogged, peer, backlog_entry);
+    }
+    hold();
+}
+
+static bool serve(struct peer *peer)
+{
+    if (!peer_connect(peer))
+        return false;
+
+    bool sent = send_controls(peer);
+    sent |= outbound_offer_queued(peer);
+    sent |= outbound_stream_queued(peer);
+
+    if (STAILQ_EMPTY(&peer->controls) && TAILQ_EMPTY(&peer->offering) &&
+        TAILQ_EMPTY(&peer->streaming)) {
+        peer->backlogged = false;
+        peer_await(peer, -1);
+        TAILQ_REMOVE(&backlogged, peer, backlog_entry);
+    }
+    return sent;
+}
+
+OUT_OF_LINE static bool serve_all(void)
+{
+    bool sent = false;
+
+    for (struct peer *peer = TAILQ_FIRST(&backlogged), *next; peer; peer = next) {
+        next = TAILQ_NEXT(peer, backlog_entry);
+        sent |= serve(peer);
+    }
+
+    /* What a transport has just kept needs one more round, before any sleep. */
+    sent |= newly_held;
+    if (TAILQ_EMPTY(&backlogged) && !newly_held)
+        atomic_store_explicit(&held, false, memory_order_relaxed);
+    newly_held = false;
+    return sent;
+}
+
+bool backlog_progress(void)
+{
+    return unlikely(atomic_load_explicit(&held, memory_order_relaxed)) && serve_all();
+}
+
+bool backlog_is_held(void)
+{
+    return held;
+}
+
+bool backlog_has_controls(void)
+{
+    return control_count > 0;
+}

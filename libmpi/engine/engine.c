@@ -1,0 +1,62 @@
+#include "engine/engine.h"
+
+#include "engine/backlog.h"
+#include "engine/bell.h"
+#include "engine/helper.h"
+#include "engine/lock.h"
+#include "engine/progress.h"
+#include "engine/transports.h"
+#include "error/error.h"
+
+const struct keel_job *engine_job;
+struct keel_node engine_node;
+
+static bool open_engine(struct keel_error *error)
+{
+    engine_job = keel_job_join(error);
+    if (!engine_job || !bells_open(engine_job->arena, &engine_node, error) ||
+        !peers_open(engine_job->size, error) || !transports_open(error) || !keel_job_fence(error))
+        return false;
+
+    engine_node.crowded = engine_job->crowding == KEEL_SHORT_OF_CORES;
+    if (!engine_node.needs_fence)
+        lock_allow_bias();
+    return true;
+}
+
+int engine_start(void)
+{
+    static bool opened;
+    struct keel_error error;
+
+    /* The other ranks wait for this one, so no error handler could mend a failure here. */
+    if (!opened && !open_engine(&error))
+        keel_job_abort(1, error.text);
+    opened = true;
+
+    if (!helper_start(&error))
+        return fail(MPI_ERR_OTHER, "%s", error.text);
+    keel_job_set_active(true);
+    return MPI_SUCCESS;
+}
+
+static bool owes_no_answer(void *unused)
+{
+    (void)unused;
+    return !backlog_has_controls();
+}
+
+void engine_stop(void)
+{
+    engine_wait_until(owes_no_answer, NULL);
+    while (progress_packets())
+        continue;
+
+    helper_stop();
+    keel_job_set_active(false);
+}
+
+bool engine_shares_memory(void)
+{
+    return transports_include("shm");
+}

@@ -1,0 +1,189 @@
+#include "engine/match.h"
+
+enum { ANY_SOURCE_BIT = 1, ANY_TAG_BIT = 2 };
+
+/* Every indexed receive is older than every queued one. */
+static struct {
+    TAILQ_HEAD(, receive) queue;
+    size_t indexed;
+    size_t indexed_by_shape[PATTERN_SHAPES];
+    uint64_t next_order;
+    struct index index;
+} posted = {.queue = TAILQ_HEAD_INITIALIZER(posted.queue), .index = EMPTY_INDEX(posted.index)};
+
+/* Every arrival is in the queue. Those before a shape's frontier are indexed under that shape. */
+static struct {
+    TAILQ_HEAD(, arrival) queue;
+    struct arrival *frontiers[PATTERN_SHAPES];
+    struct index index;
+} kept = {.queue = TAILQ_HEAD_INITIALIZER(kept.queue), .index = EMPTY_INDEX(kept.index)};
+
+static unsigned shape_of(struct envelope pattern)
+{
+    return (pattern.source == MPI_ANY_SOURCE ? ANY_SOURCE_BIT : 0) |
+           (pattern.tag == MPI_ANY_TAG ? ANY_TAG_BIT : 0);
+}
+
+/* The one pattern of this shape that matches the envelope. */
+static struct envelope pattern_for(struct envelope envelope, unsigned shape)
+{
+    if (shape & ANY_SOURCE_BIT)
+        envelope.source = MPI_ANY_SOURCE;
+    if (shape & ANY_TAG_BIT)
+        envelope.tag = MPI_ANY_TAG;
+    return envelope;
+}
+
+static bool matches(struct envelope pattern, struct envelope envelope)
+{
+    return pattern.context == envelope.context &&
+           (pattern.tag == envelope.tag || pattern.tag == MPI_ANY_TAG) &&
+           (pattern.source == envelope.source || pattern.source == MPI_ANY_SOURCE);
+}
+
+void match_post(struct receive *receive)
+{
+    receive->stage = RECEIVE_QUEUED;
+    TAILQ_INSERT_TAIL(&posted.queue, receive, queue);
+}
+
+static void index_receive(struct receive *receive)
+{
+    TAILQ_REMOVE(&posted.queue, receive, queue);
+    receive->stage = RECEIVE_INDEXED;
+    receive->order = posted.next_order++;
+    index_append(&posted.index, &receive->entry, receive->pattern);
+    posted.indexed++;
+    posted.indexed_by_shape[shape_of(receive->pattern)]++;
+}
+
+void match_withdraw(struct receive *receive)
+{
+    if (receive->stage == RECEIVE_QUEUED) {
+        TAILQ_REMOVE(&posted.queue, receive, queue);
+        return;
+    }
+
+    index_remove(&posted.index, &receive->entry);
+    posted.indexed--;
+    posted.indexed_by_shape[shape_of(receive->pattern)]--;
+}
+
+static struct receive *find_indexed_receive(struct envelope envelope)
+{
+    struct receive *oldest = NULL;
+
+    for (unsigned shape = 0; shape < PATTERN_SHAPES; shape++) {
+        if (!posted.indexed_by_shape[shape])
+            continue;
+
+        struct index_entry *entry = index_first(&posted.index, pattern_for(envelope, shape));
+        if (entry && (!oldest || container_of(entry, struct receive, entry)->order < oldest->order))
+            oldest = container_of(entry, struct receive, entry);
+    }
+    return oldest;
+}
+
+static struct receive *find_queued_receive(struct envelope envelope)
+{
+    struct receive *receive;
+
+    while ((receive = TAILQ_FIRST(&posted.queue)) && unlikely(!matches(receive->pattern, envelope)))
+        index_receive(receive);
+    return receive;
+}
+
+struct receive *match_take_receive(struct envelope envelope)
+{
+    struct receive *receive = posted.indexed ? find_indexed_receive(envelope) : NULL;
+
+    if (!receive)
+        receive = find_queued_receive(envelope);
+    if (receive)
+        match_withdraw(receive);
+    return receive;
+}
+
+void match_keep(struct arrival *arrival)
+{
+    arrival->indexed = 0;
+    TAILQ_INSERT_TAIL(&kept.queue, arrival, queue);
+
+    for (unsigned shape = 0; shape < PATTERN_SHAPES; shape++)
+        if (!kept.frontiers[shape])
+            kept.frontiers[shape] = arrival;
+}
+
+void match_take_arrival(struct arrival *arrival)
+{
+    for (unsigned shape = 0; shape < PATTERN_SHAPES; shape++) {
+        if (kept.frontiers[shape] == arrival)
+            kept.frontiers[shape] = TAILQ_NEXT(arrival, queue);
+        else if (arrival->indexed & 1U << shape)
+            index_remove(&kept.index, &arrival->entries[shape]);
+    }
+    TAILQ_REMOVE(&kept.queue, arrival, queue);
+}
+
+static void advance_frontier(unsigned shape)
+{
+    struct arrival *arrival = kept.frontiers[shape];
+
+    index_append(&kept.index, &arrival->entries[shape], pattern_for(arrival->envelope, shape));
+    arrival->indexed |= 1U << shape;
+    kept.frontiers[shape] = TAILQ_NEXT(arrival, queue);
+}
+
+static struct arrival *arrival_of(struct index_entry *entry, unsigned shape)
+{
+    return container_of(entry - shape, struct arrival, entries);
+}
+
+OUT_OF_LINE static struct arrival *search_arrivals(struct envelope pattern)
+{
+    unsigned shape = shape_of(pattern);
+    struct index_entry *entry = index_first(&kept.index, pattern);
+
+    if (entry)
+        return arrival_of(entry, shape);
+
+    while (kept.frontiers[shape] && !matches(pattern, kept.frontiers[shape]->envelope))
+        advance_frontier(shape);
+    return kept.frontiers[shape];
+}
+
+struct arrival *match_find_arrival(struct envelope pattern)
+{
+    struct arrival *oldest = TAILQ_FIRST(&kept.queue);
+
+    return !oldest || matches(pattern, oldest->envelope) ? oldest : search_arrivals(pattern);
+}
+
+static bool is_message(const struct arrival *arrival, const struct peer *peer, uint64_t sequence)
+{
+    return arrival->peer == peer && arrival->sequence == sequence;
+}
+
+struct arrival *match_find_recalled(struct envelope envelope, const struct peer *peer,
+                                    uint64_t sequence)
+{
+    while (kept.frontiers[0])
+        advance_frontier(0);
+
+    struct index_entry *first = index_first(&kept.index, envelope);
+    if (!first)
+        return NULL;
+
+    /* From both ends, since programs cancel oldest first or newest first. */
+    struct index_entry *early = first;
+    struct index_entry *late = first->previous;
+    do {
+        if (is_message(arrival_of(early, 0), peer, sequence))
+            return arrival_of(early, 0);
+        if (is_message(arrival_of(late, 0), peer, sequence))
+            return arrival_of(late, 0);
+        early = early->next;
+        late = late->previous;
+    } while (early != first);
+    return NULL;
+}

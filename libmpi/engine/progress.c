@@ -1,0 +1,84 @@
+#include "engine/progress.h"
+
+#include "engine/backlog.h"
+#include "engine/sleep.h"
+#include "engine/transports.h"
+
+/* The tasks that want a step. One that is being stepped is out of the queue. */
+static STAILQ_HEAD(, task) tasks = STAILQ_HEAD_INITIALIZER(tasks);
+static size_t task_count;
+
+static atomic_uint rounds;
+
+static void enqueue(struct task *task)
+{
+    task->parked = false;
+    STAILQ_INSERT_TAIL(&tasks, task, queue);
+    task_count++;
+}
+
+void task_start(struct task *task)
+{
+    enqueue(task);
+    sleepers_stir();
+}
+
+void task_wake(struct task *task)
+{
+    task->woken = true;
+    if (task->parked)
+        task_start(task);
+}
+
+static bool step_first_task(void)
+{
+    struct task *task = STAILQ_FIRST(&tasks);
+
+    STAILQ_REMOVE_HEAD(&tasks, queue);
+    task_count--;
+    task->woken = false;
+
+    enum task_state state = task->step(task);
+    if (state == TASK_OVER)
+        return true;
+
+    if (state == TASK_PARKED && !task->woken)
+        task->parked = true;
+    else
+        enqueue(task);
+    return state != TASK_POLLING || task->woken;
+}
+
+/* A step may release the lock, and then other threads take tasks from the queue too. */
+static bool step_tasks(void)
+{
+    bool advanced = false;
+
+    for (size_t turns = task_count; turns > 0 && task_count > 0; turns--)
+        advanced |= step_first_task();
+    return advanced;
+}
+
+bool progress_packets(void)
+{
+    bool moved = transports_progress();
+
+    return backlog_progress() || moved;
+}
+
+bool progress_round(void)
+{
+    atomic_store_explicit(&rounds, progress_rounds() + 1, memory_order_relaxed);
+
+    bool advanced = progress_packets();
+    if (task_count)
+        advanced |= step_tasks();
+    if (advanced)
+        sleepers_stir();
+    return advanced;
+}
+
+unsigned progress_rounds(void)
+{
+    return atomic_load_explicit(&rounds, memory_order_relaxed);
+}

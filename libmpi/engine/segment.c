@@ -1,0 +1,88 @@
+#include "engine/segment.h"
+
+#include "engine/engine.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+struct segment {
+    char *address;
+    size_t size;
+    uint64_t number;
+};
+
+static void *segments; /* a tree, by address */
+
+/* Ranges that overlap are equal, so one byte finds the segment that holds it. */
+static int compare(const void *left, const void *right)
+{
+    const struct segment *one = left;
+    const struct segment *other = right;
+
+    if ((uintptr_t)one->address + one->size <= (uintptr_t)other->address)
+        return -1;
+    return (uintptr_t)other->address + other->size <= (uintptr_t)one->address;
+}
+
+static struct segment *segment_holding(void *address)
+{
+    struct segment **found = tfind(&(struct segment){address, 1, 0}, &segments, compare);
+
+    return found ? *found : NULL;
+}
+
+static void destroy(struct segment *segment)
+{
+    if (segment->address)
+        munmap(segment->address, segment->size);
+    if (segment->number)
+        engine_node.arena->destroy_segment(segment->number, segment->size);
+    free(segment);
+}
+
+void *segment_allocate(size_t size)
+{
+    const struct keel_arena *arena = engine_node.arena;
+
+    if (!arena || arena->local_size == 1 || !engine_shares_memory())
+        return NULL;
+
+    struct segment *segment = malloc(sizeof *segment);
+    if (!segment)
+        return NULL;
+
+    *segment = (struct segment){.size = size, .number = arena->create_segment(size)};
+    if (segment->number)
+        segment->address = arena->map_segment(segment->number, size);
+    if (segment->address && tsearch(segment, &segments, compare))
+        return segment->address;
+
+    destroy(segment);
+    return NULL;
+}
+
+bool segment_free(void *address)
+{
+    struct segment *segment = segment_holding(address);
+
+    if (!segment || segment->address != address)
+        return false;
+
+    tdelete(segment, &segments, compare);
+    destroy(segment);
+    return true;
+}
+
+struct keel_buffer buffer_at(void *address, size_t size)
+{
+    struct keel_buffer buffer = {.address = address, .size = size, .memory = KEEL_HOST_MEMORY};
+    const struct segment *segment = segments ? segment_holding(address) : NULL;
+
+    if (segment && size <= (size_t)(segment->address + segment->size - (char *)address)) {
+        buffer.segment = segment->number;
+        buffer.segment_address = segment->address;
+        buffer.segment_size = segment->size;
+    }
+    return buffer;
+}

@@ -1,0 +1,241 @@
+#include "engine/transports.h"
+
+#include "engine/deliver.h"
+#include "engine/engine.h"
+#include "engine/loopback.h"
+#include "engine/passport.h"
+#include "error/error.h"
+
+#include <keel/core/log.h>
+#include <keel/core/plugins.h>
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#define KEY_SIZE 96
+
+/* Best first. The loopback joins them, to be polled, when this process first sends to itself. */
+static struct transport *transports[TRANSPORT_LIMIT];
+static size_t transport_count;
+
+static struct keel_peer *peer_for(struct keel_process process)
+{
+    return (struct keel_peer *)peer_of(process.rank);
+}
+
+static void end_transfer(struct keel_ticket *ticket)
+{
+    ticket->end(ticket);
+}
+
+static void give_up_on(struct keel_peer *peer, const char *reason)
+{
+    fatal("lost contact with rank %d: %s", ((struct peer *)peer)->process, reason);
+}
+
+static struct keel_transport_host host = {
+    .size = sizeof host,
+    .node = &engine_node,
+    .peer = peer_for,
+    .deliver = deliver,
+    .complete = end_transfer,
+    .fail = give_up_on,
+};
+
+static uint64_t id_of(const char *name)
+{
+    uint64_t id = 0;
+
+    while (*name)
+        id = id * 131 + (unsigned char)*name++;
+    return id;
+}
+
+static void name_address(char key[KEY_SIZE], const struct transport *transport)
+{
+    snprintf(key, KEY_SIZE, "transport.%s", transport->name);
+}
+
+static bool check_operations(const struct keel_transport_operations *table,
+                             struct keel_error *error)
+{
+    if (table->open && table->close && table->connect && table->send && table->progress &&
+        !table->reserve == !table->commit && !table->bulk_receive == !table->bulk_send &&
+        !table->expose == !table->get)
+        return true;
+    return keel_fail(error, "its table lacks an operation; ask its author for a working one");
+}
+
+static bool check_traits(struct transport *transport, struct keel_error *error)
+{
+    const struct keel_transport_traits *traits = &transport->traits;
+
+    if (traits->payload_limit < KEEL_LEAST_PAYLOAD || traits->whole_size > traits->payload_limit ||
+        traits->address_size == 0 || traits->address_size > KEEL_ADDRESS_LIMIT)
+        return keel_fail(error, "its limits are impossible; ask its author for a working one");
+
+    if (!transport->operations.reserve && !(transport->bounce = malloc(traits->payload_limit)))
+        return keel_fail(error, "out of memory");
+    return true;
+}
+
+static bool start(struct transport *transport, struct keel_error *error)
+{
+    if (!check_operations(&transport->operations, error))
+        return false;
+
+    transport->state = transport->operations.open(&host, &transport->traits, error);
+    if (!transport->state)
+        return false;
+    if (check_traits(transport, error))
+        return true;
+
+    transport->operations.close(transport->state);
+    return false;
+}
+
+static struct transport *open_transport(const char *name,
+                                        const struct keel_transport_operations *operations,
+                                        struct keel_error *error)
+{
+    struct keel_error cause = {"out of memory"};
+    struct transport *transport = calloc(1, sizeof *transport);
+
+    if (transport) {
+        memcpy(&transport->operations, operations, MIN(operations->size, sizeof *operations));
+        transport->traits.size = sizeof transport->traits;
+        transport->name = name;
+        transport->id = id_of(name);
+        if (start(transport, &cause))
+            return transports[transport_count++] = transport;
+    }
+
+    free(transport);
+    keel_fail(error, "the transport \"%s\" cannot start: %s", name, cause.text);
+    return NULL;
+}
+
+/* One that was merely a candidate is skipped if it cannot run. */
+static bool open_candidate(const struct keel_candidate *candidate, struct keel_error *error)
+{
+    const struct keel_transport_operations *operations = keel_load_plugin(candidate, error);
+    struct transport *transport =
+        operations ? open_transport(candidate->name, operations, error) : NULL;
+
+    if (transport) {
+        char key[KEY_SIZE];
+
+        name_address(key, transport);
+        return keel_job_publish(key, transport->traits.address, transport->traits.address_size,
+                                error);
+    }
+
+    if (candidate->requested)
+        return false;
+    if (operations)
+        keel_log("transport", KEEL_LOG_INFO, "%s", error->text);
+    else
+        keel_notice("%s", error->text);
+    return true;
+}
+
+/* A job on one node loads no network library, unless it is asked to or has nothing else. */
+static bool is_wanted(const struct keel_candidate *candidate)
+{
+    return candidate->requested || !candidate->remote || engine_job->node_count > 1 ||
+           (transport_count == 0 && engine_job->size > 1);
+}
+
+bool transports_open(struct keel_error *error)
+{
+    const struct keel_candidate *candidates;
+    size_t candidate_count;
+
+    host.self = (struct keel_process){engine_job->id, engine_job->rank};
+    if (!keel_select_plugins("transport", &candidates, &candidate_count, error))
+        return false;
+
+    for (size_t i = 0; i < candidate_count && transport_count < TRANSPORT_LIMIT - 1; i++)
+        if (is_wanted(&candidates[i]) && !open_candidate(&candidates[i], error))
+            return false;
+
+    if (transport_count == 0 && engine_job->size > 1)
+        return keel_fail(error, "no transport can run, so the ranks cannot talk to each other; "
+                                "keel-info says why");
+    return true;
+}
+
+bool transports_include(const char *name)
+{
+    for (size_t i = 0; i < transport_count; i++)
+        if (strcmp(transports[i]->name, name) == 0)
+            return true;
+    return false;
+}
+
+static struct keel_link *connect_to_self(struct transport **chosen)
+{
+    struct keel_error error;
+
+    *chosen = open_transport("loopback", &loopback_operations, &error);
+    if (!*chosen)
+        fatal("%s", error.text);
+    return loopback_operations.connect((*chosen)->state, host.self, NULL, 0);
+}
+
+struct keel_link *transports_connect(int process, struct transport **chosen)
+{
+    if (process == engine_job->rank)
+        return connect_to_self(chosen);
+
+    for (size_t i = 0; i < transport_count; i++) {
+        struct transport *transport = transports[i];
+        char address[KEEL_VALUE_LIMIT];
+        struct keel_error error;
+        char key[KEY_SIZE];
+        size_t size;
+
+        name_address(key, transport);
+        enum keel_result found = keel_job_lookup(process, key, address, &size, &error);
+        if (found == KEEL_FAILED)
+            fatal("cannot learn the address of rank %d: %s", process, error.text);
+        if (found != KEEL_DONE)
+            return NULL;
+
+        struct keel_process name = {engine_job->id, process};
+        struct keel_link *link =
+            size ? transport->operations.connect(transport->state, name, address, size) : NULL;
+        if (link) {
+            keel_log("transport", KEEL_LOG_DEBUG, "rank %d is reached through %s", process,
+                     transport->name);
+            *chosen = transport;
+            return link;
+        }
+    }
+    fatal("no transport reaches rank %d; check KEEL_TRANSPORT, and see keel-info", process);
+}
+
+bool transports_progress(void)
+{
+    bool moved = false;
+
+    for (size_t i = 0; i < transport_count; i++)
+        moved |= transports[i]->operations.progress(transports[i]->state);
+    return moved;
+}
+
+bool transports_arm(struct pollfd *descriptors, nfds_t *count)
+{
+    bool armed = true;
+
+    for (size_t i = 0; i < transport_count; i++) {
+        const struct transport *transport = transports[i];
+        int descriptor = -1;
+
+        if (!transport->operations.arm || !transport->operations.arm(transport->state, &descriptor))
+            armed = false;
+        if (descriptor >= 0)
+            descriptors[(*count)++] = (struct pollfd){descriptor, POLLIN, 0};
+    }
+    return armed;
+}

@@ -1,0 +1,34 @@
+/* The open transports, and the choice between them. */
+#ifndef KEEL_ENGINE_TRANSPORTS_H
+#define KEEL_ENGINE_TRANSPORTS_H
+
+#include <keel/transport.h>
+
+#include <poll.h>
+
+#define TRANSPORT_LIMIT 16
+
+struct transport {
+    struct keel_transport *state;
+    struct keel_transport_operations operations; /* a whole table, however short the plugin's */
+    struct keel_transport_traits traits;
+    const char *name;
+    uint64_t id;  /* the same in every process */
+    char *bounce; /* room for one payload, if it has no `reserve` */
+};
+
+/* Opens those that the settings choose, and publishes their addresses. */
+bool transports_open(struct keel_error *error);
+
+/* Whether the named one is open. */
+bool transports_include(const char *name);
+
+/* The link to a process and its transport, or NULL while its address is on the way. */
+struct keel_link *transports_connect(int process, struct transport **transport);
+
+bool transports_progress(void);
+
+/* Prepares them for a sleep, and appends their descriptors. False if the sleep must be short. */
+bool transports_arm(struct pollfd *descriptors, nfds_t *count);
+
+#endif
