@@ -69,7 +69,7 @@ static inline void data_pack(const struct data *data, size_t offset, void *to, s
 {
     if (unlikely(data->type))
         datatype_pack(data->type, data->base, offset, to, size);
-    else if (size)
+    else
         keel_copy(to, data->base + offset, size);
 }
 
@@ -78,7 +78,7 @@ static inline void data_unpack(const struct data *data, size_t offset, const voi
 {
     if (unlikely(data->type))
         datatype_unpack(data->type, data->base, offset, from, size);
-    else if (size)
+    else
         keel_copy(data->base + offset, from, size);
 }
 

@@ -1,0 +1,1 @@
+mpi_sources += files('predefined.c')

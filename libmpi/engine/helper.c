@@ -54,8 +54,6 @@ static bool move_packets(void)
 {
     lock();
     bool moved = progress_packets();
-    if (moved)
-        sleepers_stir();
     unlock();
     return moved;
 }

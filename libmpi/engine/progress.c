@@ -63,7 +63,10 @@ bool progress_packets(void)
 {
     bool moved = transports_progress();
 
-    return backlog_progress() || moved;
+    moved |= backlog_progress();
+    if (moved)
+        sleepers_stir();
+    return moved;
 }
 
 bool progress_round(void)
@@ -71,10 +74,10 @@ bool progress_round(void)
     atomic_store_explicit(&rounds, progress_rounds() + 1, memory_order_relaxed);
 
     bool advanced = progress_packets();
-    if (task_count)
-        advanced |= step_tasks();
-    if (advanced)
+    if (task_count && step_tasks()) {
         sleepers_stir();
+        return true;
+    }
     return advanced;
 }
 

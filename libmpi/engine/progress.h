@@ -38,10 +38,10 @@ void engine_wait_until(bool (*ready)(void *argument), void *argument);
 
 void engine_wait(struct completion *completion);
 
-/* The rest is for the engine itself. */
-
 /* Moves packets, and says whether any moved. It keeps the lock, and runs no callback. */
 bool progress_packets(void);
+
+/* The rest is for the engine itself. */
 
 /* Moves packets and steps tasks, once. Only the user's threads do this. */
 bool progress_round(void);

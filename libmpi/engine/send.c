@@ -4,6 +4,7 @@
 #include "engine/backlog.h"
 #include "engine/outbound.h"
 #include "engine/passport.h"
+#include "engine/progress.h"
 #include "engine/segment.h"
 #include "engine/transports.h"
 #include "error/error.h"
@@ -261,7 +262,7 @@ void engine_send_slowly(struct send *send)
     /* A rank that only sends has not read the credit that came back. */
     if (unlikely(peer->credit < message_cost(send->data.size)) && peer->link &&
         send->data.size <= peer->transport->traits.eager_limit)
-        transports_progress();
+        progress_packets();
 
     bool first_in_line = peer_connect(peer) && TAILQ_EMPTY(&peer->offering);
     if (first_in_line && may_go_whole(send) && try_whole(send) == ATTEMPT_SENT) {

@@ -142,8 +142,11 @@ OUT_OF_LINE __attribute__((flatten)) void engine_poll(void)
         shared_lull = (struct lull){0};
         return;
     }
-    if (!shares_core() && !peers_are_awaited() && ++shared_lull.spins % SPINS_BETWEEN_CLOCKS != 0)
-        return;
+    if (!peers_are_awaited()) {
+        shared_lull.start = 0;
+        if (!shares_core())
+            return;
+    }
 
     if (linger(&shared_lull, shares_core()) > PATIENCE) {
         peers_nudge_awaited();

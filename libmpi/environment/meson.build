@@ -1,0 +1,1 @@
+mpi_sources += files('inquiry.c', 'memory.c', 'world.c')

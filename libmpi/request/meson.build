@@ -1,0 +1,1 @@
+mpi_sources += files('completion.c', 'generalized.c', 'request.c', 'status.c')

@@ -38,7 +38,10 @@ struct request {
 
     const struct request_class *class; /* NULL while it is unused */
     struct object *owner;              /* a reference to what errors are raised on, or NULL */
-    struct request *next_unused;
+    union {
+        struct datatype *type; /* a reference that the operation needs, or NULL */
+        struct request *next_unused;
+    };
     int handle;
     bool active;
     bool orphaned; /* the user has freed it */
@@ -48,8 +51,23 @@ struct request {
  * owner. NULL, with the failure described, if memory has run out. */
 struct request *request_new(const struct request_class *class, void *owner);
 
+/* Likewise, with a zeroed `state` from the heap, for the class's `dispose` to free. */
+struct request *request_with_state(const struct request_class *class, void *owner, size_t size);
+
+/* A `dispose` for a state that holds nothing else. */
+int request_free_state(struct request *request);
+
 /* Disposes of a request that is done, or was never started. */
 int request_destroy(struct request *request);
+
+/* NULL unless the user holds this handle. */
+struct request *request_find(MPI_Request handle);
+
+/* Describes why request_find found nothing for the named argument, and gives the error class. */
+COLD int fail_request(const char *name, MPI_Request handle);
+
+/* The same for an element of `array_of_requests`. */
+COLD int fail_request_at(int index, MPI_Request handle);
 
 static inline MPI_Request request_handle(const struct request *request)
 {

@@ -110,7 +110,6 @@ struct keel_transport_operations {
      * reach that address. Both ends must judge alike. The real connection may come later. */
     struct keel_link *(*connect)(struct keel_transport *transport, struct keel_process process,
                                  const void *address, size_t address_size);
-    void (*disconnect)(struct keel_link *link);
 
     /* Copies a packet out: KEEL_DONE; KEEL_PENDING if it is taken, but leaves only with a later
      * `progress`; or KEEL_RETRY. A payload above KEEL_LEAST_PAYLOAD may be refused for ever, but
@@ -123,6 +122,9 @@ struct keel_transport_operations {
     bool (*progress)(struct keel_transport *transport);
 
     /* The rest is optional. */
+
+    /* Gives up a link that neither end will use again. */
+    void (*disconnect)(struct keel_link *link);
 
     /* Room for a payload, in the transport's own memory, or NULL to retry. It may lower `*size`,
      * though not to 0. The next call is `commit`, which sends as `send` does, but cannot refuse;

@@ -102,11 +102,14 @@ def handle(parameter: Parameter) -> Passing:
         value = f"*{value}"
 
     null = f"MPI_{kind.struct.upper()}_NULL"
-    arguments = f"&{kind.struct}_class, {value}"
-    found = f"({name} = object_find({arguments}))"
-    if parameter.optional:
-        found += f" || {value} == {null}"
-    result.checks.append((stage, f'{found} ? 0 : fail_handle("{name}", {arguments})'))
+    if kind.struct == "request":
+        finder, complaint = f"request_find({value})", f'fail_request("{name}", {value})'
+    else:
+        arguments = f"&{kind.struct}_class, {value}"
+        finder, complaint = f"object_find({arguments})", f'fail_handle("{name}", {arguments})'
+
+    is_null = f" || {value} == {null}" if parameter.optional else ""
+    result.checks.append((stage, f"({name} = {finder}){is_null} ? 0 : {complaint}"))
 
     if kind.check:
         result.checks.append((stage, f'{kind.check}("{name}", {name})'))

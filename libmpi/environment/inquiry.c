@@ -1,0 +1,58 @@
+/* Questions about the library and the machine, which may be asked at any time. */
+#include "base/clock.h"
+#include "error/error.h"
+#include "procedures.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+int mpi_get_version(int *version, int *subversion)
+{
+    *version = MPI_VERSION;
+    *subversion = MPI_SUBVERSION;
+    return MPI_SUCCESS;
+}
+
+int mpi_abi_get_version(int *abi_major, int *abi_minor)
+{
+    *abi_major = MPI_ABI_VERSION;
+    *abi_minor = MPI_ABI_SUBVERSION;
+    return MPI_SUCCESS;
+}
+
+int mpi_get_library_version(char *version, int *resultlen)
+{
+    *resultlen = snprintf(version, MPI_MAX_LIBRARY_VERSION_STRING, "Keel MPI %s", KEEL_MPI_VERSION);
+    return MPI_SUCCESS;
+}
+
+int mpi_get_processor_name(char *name, int *resultlen)
+{
+    if (gethostname(name, MPI_MAX_PROCESSOR_NAME) != 0)
+        return fail(MPI_ERR_OTHER, "cannot get the host's name: %s", strerror(errno));
+
+    *resultlen = (int)strlen(name);
+    return MPI_SUCCESS;
+}
+
+double mpi_wtime(void)
+{
+    return (double)clock_now() * 1e-9;
+}
+
+double mpi_wtick(void)
+{
+    struct timespec resolution;
+
+    clock_getres(CLOCK_MONOTONIC, &resolution);
+    return (double)resolution.tv_sec + (double)resolution.tv_nsec * 1e-9;
+}
+
+/* The standard has this do nothing; profilers replace it. */
+int mpi_pcontrol(int level)
+{
+    (void)level;
+    return MPI_SUCCESS;
+}

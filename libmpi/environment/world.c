@@ -1,0 +1,122 @@
+#include "environment/world.h"
+
+#include "coll/coll.h"
+#include "comm/comm.h"
+#include "engine/engine.h"
+#include "error/handler.h"
+#include "p2p/buffer.h"
+#include "procedures.h"
+
+#include <pthread.h>
+
+enum { WORLD_CONTEXT = 0, SELF_CONTEXT = TRAFFIC_KINDS };
+
+static enum { BEFORE_INIT, RUNNING, AFTER_FINALIZE } stage;
+static int thread_level;
+static pthread_t main_thread;
+
+const char *world_absence(void)
+{
+    return stage == BEFORE_INIT ? "MPI_Init has not been called" : "MPI_Finalize has been called";
+}
+
+static struct object **place_of(MPI_Comm handle)
+{
+    return &comm_class.predefined[(uintptr_t)handle - (uintptr_t)MPI_COMM_NULL];
+}
+
+static int predefine(MPI_Comm handle, const char *name, uint64_t context, int first, int size)
+{
+    struct group *group = group_of_range(first, 1, size);
+    struct comm *comm = group ? comm_new(context, group, group) : NULL;
+
+    object_release(group);
+    if (!comm)
+        return fail_no_memory();
+
+    comm->object.handle = (int)(intptr_t)handle;
+    comm->object.errhandler = object_retain(errhandler_initial());
+    snprintf(comm->name, sizeof comm->name, "%s", name);
+    *place_of(handle) = &comm->object;
+    return MPI_SUCCESS;
+}
+
+static void undefine(MPI_Comm handle)
+{
+    object_release(*place_of(handle));
+    *place_of(handle) = NULL;
+}
+
+int mpi_init_thread(int *argc, char ***argv, int required, int *provided)
+{
+    (void)argc, (void)argv;
+    if (stage != BEFORE_INIT)
+        return fail(MPI_ERR_OTHER, "MPI_Init has been called already");
+
+    int code = engine_start();
+    if (!code)
+        code = coll_start();
+    if (!code)
+        code = predefine(MPI_COMM_WORLD, "MPI_COMM_WORLD", WORLD_CONTEXT, 0, engine_job->size);
+    if (!code)
+        code = predefine(MPI_COMM_SELF, "MPI_COMM_SELF", SELF_CONTEXT, engine_job->rank, 1);
+    if (code)
+        return code;
+
+    stage = RUNNING;
+    main_thread = pthread_self();
+    *provided = thread_level = required;
+    return MPI_SUCCESS;
+}
+
+int mpi_init(int *argc, char ***argv)
+{
+    return mpi_init_thread(argc, argv, MPI_THREAD_SINGLE, &(int){0});
+}
+
+static int check_running(void)
+{
+    return stage == RUNNING ? MPI_SUCCESS : fail(MPI_ERR_OTHER, "%s", world_absence());
+}
+
+int mpi_finalize(void)
+{
+    int code = check_running();
+
+    if (code)
+        return code;
+
+    /* Until all are here, a peer may still recall a message from this rank. */
+    send_buffer_close(&process_send_buffer);
+    code = mpi_barrier((struct comm *)*place_of(MPI_COMM_WORLD), BLOCKING);
+
+    undefine(MPI_COMM_WORLD);
+    undefine(MPI_COMM_SELF);
+    engine_stop();
+    stage = AFTER_FINALIZE;
+    return code;
+}
+
+int mpi_initialized(int *flag)
+{
+    *flag = stage != BEFORE_INIT;
+    return MPI_SUCCESS;
+}
+
+int mpi_finalized(int *flag)
+{
+    *flag = stage == AFTER_FINALIZE;
+    return MPI_SUCCESS;
+}
+
+int mpi_query_thread(int *provided)
+{
+    *provided = thread_level;
+    return check_running();
+}
+
+int mpi_is_thread_main(int *flag)
+{
+    *flag = pthread_equal(main_thread, pthread_self()) != 0;
+    return check_running();
+}

@@ -1,0 +1,187 @@
+#include "request/request.h"
+
+#include "error/error.h"
+#include "procedures.h"
+
+#include <stdlib.h>
+
+/* Requests are made in batches, and each keeps its handle for good. */
+#define BATCH 64
+
+static struct handles handles;
+static struct request *unused;
+
+COLD static bool make_batch(void)
+{
+    struct request *batch = calloc(BATCH, sizeof *batch);
+    struct request **end = &unused;
+
+    for (int i = 0; batch && i < BATCH && (batch[i].handle = handles_add(&handles, &batch[i]));
+         i++) {
+        *end = &batch[i];
+        end = &batch[i].next_unused;
+    }
+
+    if (!unused) {
+        free(batch);
+        describe_failure("there is no room for one more request; %u are in use", handles.used);
+    }
+    return unused;
+}
+
+struct request *request_new(const struct request_class *class, void *owner)
+{
+    if (unlikely(!unused) && !make_batch())
+        return NULL;
+
+    struct request *request = unused;
+    unused = request->next_unused;
+
+    request->completion = (struct completion){0};
+    request->class = class;
+    request->owner = owner ? object_retain(owner) : NULL;
+    request->type = NULL;
+    request->active = !class->start;
+    request->orphaned = false;
+    return request;
+}
+
+struct request *request_with_state(const struct request_class *class, void *owner, size_t size)
+{
+    void *state = calloc(1, size);
+    struct request *request = state ? request_new(class, owner) : NULL;
+
+    if (request)
+        request->state = state;
+    else if (state)
+        free(state);
+    else
+        describe_failure("out of memory for a request of %zu bytes", size);
+    return request;
+}
+
+int request_free_state(struct request *request)
+{
+    free(request->state);
+    return MPI_SUCCESS;
+}
+
+int request_destroy(struct request *request)
+{
+    int code = request->class->dispose ? request->class->dispose(request) : MPI_SUCCESS;
+
+    object_release(request->type);
+    object_release(request->owner);
+    request->class = NULL;
+    request->next_unused = unused;
+    unused = request;
+    return code;
+}
+
+struct request *request_find(MPI_Request handle)
+{
+    struct request *request = handles_find(&handles, (uintptr_t)handle);
+
+    return likely(request && request->class) ? request : NULL;
+}
+
+int fail_request(const char *name, MPI_Request handle)
+{
+    uintmax_t number = (uintptr_t)handle;
+
+    if (handle == MPI_REQUEST_NULL)
+        return fail(MPI_ERR_REQUEST, "%s is MPI_REQUEST_NULL", name);
+    if (handles_find(&handles, (uintptr_t)handle))
+        return fail(MPI_ERR_REQUEST, "%s is %#jx, a request that has been completed or freed", name,
+                    number);
+    return fail(MPI_ERR_REQUEST, "%s is %#jx, which is not the handle of any request", name, number);
+}
+
+int fail_request_at(int index, MPI_Request handle)
+{
+    char name[48];
+
+    snprintf(name, sizeof name, "array_of_requests[%d]", index);
+    return fail_request(name, handle);
+}
+
+COLD static int refuse(const struct request *request, const char *reason)
+{
+    error_blame(request->owner);
+    return fail(MPI_ERR_REQUEST, "request %#x %s", (unsigned)request->handle, reason);
+}
+
+static int start(struct request *request)
+{
+    if (unlikely(!request->class->start))
+        return refuse(request, "is not persistent");
+    if (unlikely(request->active))
+        return refuse(request, "has been started already, and not completed since");
+
+    request->active = true;
+    request->completion.done = false;
+
+    int code = request->class->start(request);
+    if (unlikely(code)) {
+        request->active = false;
+        error_blame(request->owner);
+    }
+    return code;
+}
+
+int mpi_start(MPI_Request *handle)
+{
+    struct request *request = request_find(*handle);
+
+    return request ? start(request) : fail_request("request", *handle);
+}
+
+int mpi_startall(int count, MPI_Request array[])
+{
+    int code = MPI_SUCCESS;
+
+    for (int i = 0; i < count && !code; i++) {
+        struct request *request = request_find(array[i]);
+
+        code = request ? start(request) : fail_request_at(i, array[i]);
+    }
+    return code;
+}
+
+int mpi_cancel(MPI_Request *handle)
+{
+    struct request *request = request_find(*handle);
+
+    if (!request)
+        return fail_request("request", *handle);
+    if (!request->class->cancel)
+        return refuse(request, "is of a kind that cannot be cancelled");
+    if (!request->active)
+        return refuse(request, "has not been started");
+    return request->class->cancel(request);
+}
+
+static void destroy_orphan(struct completion *completion)
+{
+    request_destroy(container_of(completion, struct request, completion));
+}
+
+int mpi_request_free(MPI_Request *handle)
+{
+    struct request *request = request_find(*handle);
+
+    if (!request)
+        return fail_request("request", *handle);
+    if (request->orphaned)
+        return refuse(request, "has been freed already");
+    if (request->active && request->class->must_be_awaited)
+        return refuse(request, "is active, and of a kind that must be completed, not freed");
+
+    *handle = MPI_REQUEST_NULL;
+    if (!request->active || request->completion.done)
+        return request_destroy(request);
+
+    request->orphaned = true;
+    request->completion.notify = destroy_orphan;
+    return MPI_SUCCESS;
+}

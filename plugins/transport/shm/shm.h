@@ -1,0 +1,117 @@
+/* The state of one process's end of the shm transport. */
+#ifndef KEEL_SHM_H
+#define KEEL_SHM_H
+
+#include "ring.h"
+
+#include <sys/queue.h>
+
+/* How many rings a receiver polls. The others cost it nothing until their sender knocks. */
+#define POLLED_LIMIT 8
+
+#define MAPPING_LIMIT 64
+
+/* A piece of the sender's pool. A link fills it with payloads, and then it waits to be consumed. */
+struct chunk {
+    uint64_t offset;
+    size_t used;
+    uint64_t free_after; /* this many of the link's lines */
+    STAILQ_ENTRY(chunk) entry;
+};
+
+struct pool {
+    size_t chunk_size;
+    size_t chunk_count;
+    size_t quota; /* chunks that one link may hold */
+    struct chunk *chunks;
+    STAILQ_HEAD(, chunk) free;
+    LIST_HEAD(, keel_link) holders;
+};
+
+struct keel_link {
+    struct place place;
+    uint64_t room_until; /* lines up to this count are known to be free */
+    const struct keel_node *node;
+    int receiver;
+    bool refused;
+
+    struct keel_transport *transport;
+    struct mailbox mailbox;
+
+    bool reserved_in_pool;
+    struct chunk *filling;
+    size_t chunks_held;
+    STAILQ_HEAD(, chunk) chunks;
+    LIST_ENTRY(keel_link) holder_entry;
+
+    /* For each line, whether payload lies where a stamp would. */
+    bool holds_payload[];
+};
+
+/* The receiving end of a ring. */
+struct inlet {
+    struct place place;
+    struct keel_peer *peer;
+    uint64_t lines_at_review;
+    int sender;
+};
+
+/* A peer's segment that this process has mapped. */
+struct mapping {
+    uint64_t segment;
+    size_t size;
+    char *address;
+    uint64_t last_use;
+};
+
+struct keel_transport {
+    size_t polled_count;
+    struct inlet *polled[POLLED_LIMIT];
+    struct mailbox mailbox;
+    size_t knock_words;
+    unsigned knocks_since_review;
+
+    const struct keel_transport_host *host;
+    const struct keel_arena *arena;
+    uint64_t node_token;
+    uint64_t mailboxes;
+    size_t ring_lines;
+
+    /* By local rank. */
+    struct keel_link **links;
+    struct inlet *inlets;
+
+    struct pool pool;
+    struct mapping mappings[MAPPING_LIMIT];
+    uint64_t mapping_uses;
+};
+
+/* send.c */
+enum keel_result shm_send(struct keel_link *link, uint32_t label, struct keel_header header,
+                          const void *payload, size_t size);
+void *shm_reserve(struct keel_link *link, size_t *size);
+enum keel_result shm_commit(struct keel_link *link, uint32_t label, struct keel_header header,
+                            size_t size);
+bool shm_arm(struct keel_transport *transport, int *descriptor);
+
+/* receive.c */
+bool shm_progress(struct keel_transport *transport);
+
+/* pool.c */
+void pool_plan(struct pool *pool, size_t size, int ranks);
+
+/* Room in the link's `filling` chunk, or NULL. */
+void *pool_reserve(struct keel_link *link, size_t size);
+
+/* Takes that room for a packet that is about to be sent, and gives its offset in the arena. */
+uint64_t pool_commit(struct keel_link *link, size_t size);
+
+/* direct.c */
+void shm_expose(struct keel_link *link, const struct keel_buffer *buffer, struct keel_key *key);
+enum keel_result shm_get(struct keel_link *link, const struct keel_buffer *to,
+                         const struct keel_key *from, size_t offset, struct keel_ticket *ticket);
+enum keel_result shm_put(struct keel_link *link, const struct keel_buffer *from,
+                         const struct keel_key *to, size_t offset, struct keel_ticket *ticket);
+void unmap_segments(struct keel_transport *transport);
+
+#endif
