@@ -9,7 +9,7 @@
 #include "request/request.h"
 
 #define EXPORTED __attribute__((visibility("default")))
-#define HOT __attribute__((flatten, hot))
+#define HOT __attribute__((flatten))
 
 extern struct object_class comm_class, datatype_class, errhandler_class, group_class, info_class,
     message_class, op_class, session_class;

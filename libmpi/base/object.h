@@ -1,5 +1,6 @@
 /* What communicators, datatypes and the other objects share: a handle and a count of references.
- * Each begins with a `struct object`, so these calls take any of them. The caller holds the lock. */
+ * Each begins with a `struct object`, so these calls take any of them. The caller holds the lock.
+ */
 #ifndef KEEL_BASE_OBJECT_H
 #define KEEL_BASE_OBJECT_H
 

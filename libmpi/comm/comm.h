@@ -46,7 +46,7 @@ static inline bool comm_has_peer(const struct comm *comm, int rank)
 
 static inline struct peer *comm_peer(const struct comm *comm, int rank)
 {
-    return peer_of(group_member(comm->peers, rank));
+    return peer_of(group_process(comm->peers, rank));
 }
 
 /* What to call the communicator in a message. */

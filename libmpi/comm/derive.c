@@ -49,7 +49,7 @@ static struct group *group_of_color(const struct comm *comm, struct wish *wishes
     qsort(wishes, (size_t)size, sizeof *wishes, compare_wishes);
 
     for (int i = 0; i < size; i++)
-        members[i] = group_member(comm->group, wishes[i].rank);
+        members[i] = group_process(comm->group, wishes[i].rank);
     return group_of_list(members, size);
 }
 
@@ -62,9 +62,9 @@ int mpi_comm_split(struct comm *comm, int color, int key, struct comm **newcomm)
     struct wish wish = {color, key, comm->rank};
     struct wish *wishes = calloc((size_t)comm->size, sizeof wish);
     struct datatype *byte = datatype_of(MPI_BYTE);
-    int code = wishes ? mpi_allgather(&wish, sizeof wish, byte, wishes, sizeof wish, byte, comm,
-                                      BLOCKING)
-                      : fail_no_memory();
+    int code =
+        wishes ? mpi_allgather(&wish, sizeof wish, byte, wishes, sizeof wish, byte, comm, BLOCKING)
+               : fail_no_memory();
 
     if (!code && color != MPI_UNDEFINED) {
         struct group *group = group_of_color(comm, wishes, color);

@@ -6,10 +6,16 @@
 
 #define NULL_HANDLE 512
 
-#define TYPE(text, number, bytes, span, true_span) \
-    {PREDEFINED_OBJECT(&datatype_class, number), .size = (bytes), .extent = (span), .true_extent = (true_span), .committed = true, .contiguous = (bytes) == (span), .name = text}
+#define TYPE(text, number, bytes, span, true_span)                                                 \
+    {                                                                                              \
+        PREDEFINED_OBJECT(&datatype_class, number), .size = (bytes), .extent = (span),             \
+                                                    .true_extent = (true_span), .committed = true, \
+                                                    .contiguous = (bytes) == (span), .name = text  \
+    }
 #define PLAIN(handle, number, type) TYPE(#handle, number, sizeof(type), sizeof(type), sizeof(type))
-#define PAIR(handle, number, type) TYPE(#handle, number, sizeof(type) + sizeof(int), 2 * MAX(sizeof(type), sizeof(int)), MAX(sizeof(type), sizeof(int)) + sizeof(int))
+#define PAIR(handle, number, type)                                                                 \
+    TYPE(#handle, number, sizeof(type) + sizeof(int), 2 * MAX(sizeof(type), sizeof(int)),          \
+         MAX(sizeof(type), sizeof(int)) + sizeof(int))
 
 static struct datatype types[] = {
     PLAIN(MPI_AINT, 513, MPI_Aint),
@@ -105,18 +111,21 @@ __attribute__((constructor)) static void index_types(void)
 static size_t place_of(const struct datatype *pair, size_t offset)
 {
     size_t within = offset % (size_t)pair->size;
-    size_t gap = within + sizeof(int) < (size_t)pair->size ? 0 : (size_t)(pair->true_extent - pair->size);
+    size_t gap =
+        within + sizeof(int) < (size_t)pair->size ? 0 : (size_t)(pair->true_extent - pair->size);
 
     return offset / (size_t)pair->size * (size_t)pair->extent + within + gap;
 }
 
-void datatype_pack(const struct datatype *type, const char *base, size_t offset, void *to, size_t size)
+void datatype_pack(const struct datatype *type, const char *base, size_t offset, void *to,
+                   size_t size)
 {
     for (size_t i = 0; i < size; i++)
         ((char *)to)[i] = base[place_of(type, offset + i)];
 }
 
-void datatype_unpack(const struct datatype *type, char *base, size_t offset, const void *from, size_t size)
+void datatype_unpack(const struct datatype *type, char *base, size_t offset, const void *from,
+                     size_t size)
 {
     for (size_t i = 0; i < size; i++)
         base[place_of(type, offset + i)] = ((const char *)from)[i];

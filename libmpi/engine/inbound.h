@@ -10,7 +10,8 @@
 struct inbound *inbound_new(struct peer *peer, uint64_t sequence, const struct offer *offer,
                             char *waiting_room);
 
-/* Gives the message its receive, and completes that in the end. The waiting room is left at once. */
+/* Gives the message its receive, and completes that in the end. The waiting room is left at once.
+ */
 OUT_OF_LINE void inbound_match(struct inbound *inbound, struct receive *receive);
 
 /* Forgets one that has no receive. */

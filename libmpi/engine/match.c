@@ -1,6 +1,9 @@
 #include "engine/match.h"
 
-enum { ANY_SOURCE_BIT = 1, ANY_TAG_BIT = 2 };
+enum {
+    ANY_SOURCE_BIT = 1,
+    ANY_TAG_BIT = 2
+};
 
 /* Every indexed receive is older than every queued one. */
 static struct {

@@ -2,7 +2,8 @@
  *
  * A short message is one WHOLE packet. Any other is an OFFER, whose first bytes follow unasked in
  * PUSH packets as far as credit allows. The receiver fetches the rest, or asks for it with a GRANT,
- * and says TAKEN at the end. Both ends count WHOLE and OFFER packets, which numbers the messages. */
+ * and says TAKEN at the end. Both ends count WHOLE and OFFER packets, which numbers the messages.
+ */
 #ifndef KEEL_ENGINE_PACKET_H
 #define KEEL_ENGINE_PACKET_H
 

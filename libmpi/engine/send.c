@@ -220,9 +220,10 @@ static bool try_announcing(struct outbound *outbound)
 /* Sends one packet of the message at the head of the `offering` queue. */
 static bool try_offering(struct outbound *outbound)
 {
-    bool sent = outbound->stage == UNOFFERED ? try_announcing(outbound)
-                                             : try_piece(outbound->send, PACKET_PUSH,
-                                                         &outbound->pushed_so_far, outbound->pushed);
+    bool sent =
+        outbound->stage == UNOFFERED
+            ? try_announcing(outbound)
+            : try_piece(outbound->send, PACKET_PUSH, &outbound->pushed_so_far, outbound->pushed);
 
     if (sent && outbound->pushed_so_far == outbound->pushed) {
         leave_queue(outbound);

@@ -4,6 +4,7 @@
 #include "engine/bell.h"
 #include "engine/engine.h"
 #include "engine/lock.h"
+#include "engine/peer.h"
 #include "engine/progress.h"
 #include "engine/transports.h"
 
@@ -19,7 +20,11 @@
 struct sleeper {
     bool (*ready)(void *argument);
     void *argument;
-    enum { AWAKE, DOZING, WATCHING } state;
+    enum {
+        AWAKE,
+        DOZING,
+        WATCHING
+    } state;
     sem_t alarm;
     int nudge_interval_ms;
     TAILQ_ENTRY(sleeper) entry;
@@ -45,7 +50,8 @@ static void doze(struct sleeper *self, bool briefly)
     self->state = DOZING;
     unlock();
     if (briefly)
-        sem_clockwait(&self->alarm, CLOCK_MONOTONIC, &(struct timespec){end / SECOND, end % SECOND});
+        sem_clockwait(&self->alarm, CLOCK_MONOTONIC,
+                      &(struct timespec){end / SECOND, end % SECOND});
     else
         sem_wait(&self->alarm);
     lock();

@@ -9,9 +9,16 @@
 
 #include <pthread.h>
 
-enum { WORLD_CONTEXT = 0, SELF_CONTEXT = TRAFFIC_KINDS };
+enum {
+    WORLD_CONTEXT = 0,
+    SELF_CONTEXT = TRAFFIC_KINDS
+};
 
-static enum { BEFORE_INIT, RUNNING, AFTER_FINALIZE } stage;
+static enum {
+    BEFORE_INIT,
+    RUNNING,
+    AFTER_FINALIZE
+} stage;
 static int thread_level;
 static pthread_t main_thread;
 

@@ -8,6 +8,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A thread's current failure. It is not thread-local data, which is scarce under dlopen. */
 struct failure {

@@ -10,7 +10,8 @@
 /* The text names the argument and its value, as in "dest is 7, but MPI_COMM_WORLD has 4 ranks". */
 COLD PRINTF_LIKE(1) void describe_failure(const char *format, ...);
 
-/* Describes a failure and gives its class. A macro, so that compilers and analysers see the value. */
+/* Describes a failure and gives its class. A macro, so that compilers and analysers see the value.
+ */
 #define fail(class, ...) (describe_failure(__VA_ARGS__), (class))
 #define fail_no_memory() fail(MPI_ERR_NO_MEM, "out of memory")
 

@@ -48,7 +48,8 @@ struct group *group_of_list(const int *processes, int size)
     if (!group)
         return NULL;
 
-    *group = (struct group){NEW_OBJECT(&group_class), size, MPI_UNDEFINED, 0, 0, (int *)(group + 1)};
+    *group =
+        (struct group){NEW_OBJECT(&group_class), size, MPI_UNDEFINED, 0, 0, (int *)(group + 1)};
     memcpy(group->members, processes, (size_t)size * sizeof(int));
     for (int rank = 0; rank < size; rank++)
         if (processes[rank] == engine_job->rank)

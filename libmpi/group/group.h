@@ -17,7 +17,7 @@ struct group {
 
 extern struct object_class group_class;
 
-static inline int group_member(const struct group *group, int rank)
+static inline int group_process(const struct group *group, int rank)
 {
     return group->members ? group->members[rank] : group->first + rank * group->stride;
 }

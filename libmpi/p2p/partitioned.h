@@ -1,7 +1,8 @@
 /* Partitioned communication.
  *
  * A send and a receive meet once, when the sender's greeting is matched like any message. From then
- * on each of the sender's partitions is a message, tagged with its number, in a context of its own. */
+ * on each of the sender's partitions is a message, tagged with its number, in a context of its own.
+ */
 #ifndef KEEL_P2P_PARTITIONED_H
 #define KEEL_P2P_PARTITIONED_H
 

@@ -3,6 +3,7 @@
 #include "error/error.h"
 #include "procedures.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* Requests are made in batches, and each keeps its handle for good. */
@@ -94,7 +95,8 @@ int fail_request(const char *name, MPI_Request handle)
     if (handles_find(&handles, (uintptr_t)handle))
         return fail(MPI_ERR_REQUEST, "%s is %#jx, a request that has been completed or freed", name,
                     number);
-    return fail(MPI_ERR_REQUEST, "%s is %#jx, which is not the handle of any request", name, number);
+    return fail(MPI_ERR_REQUEST, "%s is %#jx, which is not the handle of any request", name,
+                number);
 }
 
 int fail_request_at(int index, MPI_Request handle)

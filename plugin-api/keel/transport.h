@@ -135,7 +135,8 @@ struct keel_transport_operations {
 
     /* The host is about to sleep. After a true result, whatever gives `progress` work or ends a
      * KEEL_RETRY must either call keel_wake or make `*descriptor` readable (which is -1 until it
-     * is set). A false result, or no `arm` at all, makes the host look again within a millisecond. */
+     * is set). A false result, or no `arm` at all, makes the host look again within a millisecond.
+     */
     bool (*arm)(struct keel_transport *transport, int *descriptor);
 
     /* Asks the peer to make progress even if it is computing. */

@@ -77,7 +77,8 @@ static inline void advance(struct place *place, size_t lines)
     }
 }
 
-/* Both arrays are by sender. A sender sets its bit after each packet on a ring that is not polled. */
+/* Both arrays are by sender. A sender sets its bit after each packet on a ring that is not polled.
+ */
 struct mailbox {
     _Atomic uint64_t *knocks;
     uint64_t *rings;
