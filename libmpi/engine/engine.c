@@ -40,18 +40,15 @@ int engine_start(void)
     return MPI_SUCCESS;
 }
 
-static bool owes_no_answer(void *unused)
+static bool owes_nothing(void *unused)
 {
     (void)unused;
-    return !backlog_has_controls();
+    return !backlog_has_controls() && transports_are_drained();
 }
 
 void engine_stop(void)
 {
-    engine_wait_until(owes_no_answer, NULL);
-    while (progress_packets())
-        continue;
-
+    engine_wait_until(owes_nothing, NULL);
     helper_stop();
     keel_job_set_active(false);
 }

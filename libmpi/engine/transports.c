@@ -224,6 +224,15 @@ bool transports_progress(void)
     return moved;
 }
 
+bool transports_are_drained(void)
+{
+    for (size_t i = 0; i < transport_count; i++)
+        if (transports[i]->operations.is_drained &&
+            !transports[i]->operations.is_drained(transports[i]->state))
+            return false;
+    return true;
+}
+
 bool transports_arm(struct pollfd *descriptors, nfds_t *count)
 {
     bool armed = true;

@@ -27,6 +27,7 @@ bool transports_include(const char *name);
 struct keel_link *transports_connect(int process, struct transport **transport);
 
 bool transports_progress(void);
+bool transports_are_drained(void);
 
 /* Prepares them for a sleep, and appends their descriptors. False if the sleep must be short. */
 bool transports_arm(struct pollfd *descriptors, nfds_t *count);

@@ -139,6 +139,10 @@ struct keel_transport_operations {
      */
     bool (*arm)(struct keel_transport *transport, int *descriptor);
 
+    /* Whether everything sent so far would still arrive if the process ended now. Before it ends,
+     * the host makes progress until that is so. */
+    bool (*is_drained)(struct keel_transport *transport);
+
     /* Asks the peer to make progress even if it is computing. */
     void (*nudge)(struct keel_link *link);
 

@@ -124,6 +124,14 @@ static inline bool has_pattern(const void *buffer, size_t bytes, uint64_t seed)
     return true;
 }
 
+/* A sanitizer's allocator holds on to memory, so figures of memory say nothing under one. */
+static inline bool is_sanitized(void)
+{
+    extern void __sanitizer_print_stack_trace(void) __attribute__((weak)); /* NOLINT */
+
+    return __sanitizer_print_stack_trace;
+}
+
 /* A figure in kB from a file such as /proc/self/status. */
 static inline long kilobytes_in(const char *path, const char *field)
 {
