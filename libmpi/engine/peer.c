@@ -13,7 +13,7 @@
 #define LEAST_CREDIT ((size_t)128 << 10)
 #define LARGEST_REFUND ((size_t)256 << 10)
 
-struct peer **peers;
+struct peer **peer_table;
 
 static SLIST_HEAD(, peer) known = SLIST_HEAD_INITIALIZER(known);
 static size_t credit_per_peer;
@@ -27,8 +27,8 @@ bool peers_open(int count, struct keel_error *error)
     credit_per_peer = MAX(credit / (size_t)count, MIN(credit, LEAST_CREDIT));
     refund_threshold = MIN(credit_per_peer / 4 + 1, LARGEST_REFUND);
 
-    peers = calloc((size_t)count, sizeof(struct peer *));
-    return peers || keel_fail(error, "out of memory for a job of %d ranks", count);
+    peer_table = calloc((size_t)count, sizeof(struct peer *));
+    return peer_table || keel_fail(error, "out of memory for a job of %d ranks", count);
 }
 
 struct peer *peer_make(int process)
@@ -44,7 +44,7 @@ struct peer *peer_make(int process)
     TAILQ_INIT(&peer->offering);
     TAILQ_INIT(&peer->streaming);
     SLIST_INSERT_HEAD(&known, peer, known_entry);
-    return peers[process] = peer;
+    return peer_table[process] = peer;
 }
 
 COLD static bool connect_anew(struct peer *peer)

@@ -40,13 +40,13 @@ struct peer {
     SLIST_ENTRY(peer) known_entry;
 };
 
-extern struct peer **peers;
+extern struct peer **peer_table;
 
 COLD struct peer *peer_make(int process);
 
 static inline struct peer *peer_of(int process)
 {
-    struct peer *peer = peers[process];
+    struct peer *peer = peer_table[process];
 
     return likely(peer) ? peer : peer_make(process);
 }

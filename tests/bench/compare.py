@@ -121,7 +121,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
     add = parser.add_argument
     add("groups", nargs="*", help="the groups to run; all by default")
-    add("--prefix", type=Path, required=True, help="the Keel to time; a fresh build by default")
+    add("--prefix", type=Path, required=True, help=argparse.SUPPRESS)
     add("--peers", type=Path, required=True, help="a folder of conda-forge environments")
     add("--install-peers", action="store_true", help="fill that folder, with micromamba, and stop")
     add("--only", default="", metavar="REGEX", help="the peers to run")
