@@ -1,0 +1,2 @@
+subdir('gds')
+subdir('hash')

@@ -2,6 +2,7 @@
 
 #include <stddef.h>
 #include <stdio.h>
+#include <unistd.h>
 
 socklen_t keel_os_local_address(const char *name, struct sockaddr_un *address)
 {
@@ -15,4 +16,13 @@ socklen_t keel_os_local_address(const char *name, struct sockaddr_un *address)
 void keel_os_forget_address(const char *name)
 {
     (void)name;
+}
+
+bool keel_os_peer_is_same_user(int connection)
+{
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+
+    return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+           peer.uid == geteuid();
 }

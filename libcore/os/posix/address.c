@@ -18,3 +18,9 @@ void keel_os_forget_address(const char *name)
     keel_os_local_address(name, &address);
     unlink(address.sun_path);
 }
+
+bool keel_os_peer_is_same_user(int connection)
+{
+    (void)connection;
+    return true;
+}

@@ -2,6 +2,7 @@
 #ifndef KEEL_OS_ADDRESS_H
 #define KEEL_OS_ADDRESS_H
 
+#include <stdbool.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -10,5 +11,9 @@ socklen_t keel_os_local_address(const char *name, struct sockaddr_un *address);
 
 /* Removes what binding to that address left behind, if anything. */
 void keel_os_forget_address(const char *name);
+
+/* Whether an accepted connection comes from this process's user. Where an address is a file, its
+ * permissions have decided that already: bind it under a umask of 077. */
+bool keel_os_peer_is_same_user(int connection);
 
 #endif

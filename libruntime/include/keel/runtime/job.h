@@ -2,7 +2,7 @@
 #ifndef KEEL_RUNTIME_JOB_H
 #define KEEL_RUNTIME_JOB_H
 
-#include <keel/arena.h>
+#include <keel/kvs.h>
 
 enum keel_crowding {
     KEEL_UNCROWDED,
@@ -29,8 +29,8 @@ const struct keel_job *keel_job_join(struct keel_error *error);
 int keel_job_node_of(int rank);
 int keel_job_local_rank_of(int rank);
 
-/* Publishes a value of at most KEEL_VALUE_LIMIT bytes, which others can read after a fence. */
-#define KEEL_VALUE_LIMIT 4096
+/* Publishes a value of at most KEEL_VALUE_LIMIT bytes, which others can read after a fence.
+ * A key has 1 to KEEL_KEY_LIMIT bytes, and is published once. */
 bool keel_job_publish(const char *key, const void *value, size_t size, struct keel_error *error);
 
 /* Waits, asleep, until every rank of the job has called it. */

@@ -1,0 +1,37 @@
+/* What a rank and its daemon say to each other, on a local socket.
+ *
+ * The rank's environment has KEEL_JOB=ADDRESS and KEEL_JOB_TOKEN=TOKEN, and KEEL_JOB_RANK. The
+ * first message on a connection is JOIN, NOTICE or ABORT. It begins with the token, the wire-up
+ * version, the rank and the process id. The last two have a connection to themselves, so that any
+ * thread can send them at any time. */
+#ifndef RUNTIME_WIREUP_H
+#define RUNTIME_WIREUP_H
+
+enum {
+    WIREUP_VERSION = 1,
+    RANK_LIMIT = 1 << 20,
+    TOKEN_LENGTH = 32,
+    TEXT_LIMIT = 8 << 10,     /* of a notice or an abort's message */
+    REQUEST_LIMIT = 16 << 10, /* of a message from a rank */
+    REPLY_LIMIT = 8 << 20,    /* of a message to a rank */
+};
+
+enum wireup_message {
+    /* From a rank. */
+    WIREUP_JOIN = 1, /* ..., the current CPU, the bits of the allowed ones */
+    WIREUP_NOTICE,   /* ..., 0, text */
+    WIREUP_ABORT,    /* ..., status, text */
+    WIREUP_PUBLISH,  /* key, value */
+    WIREUP_FENCE,
+    WIREUP_FETCH,  /* rank, key */
+    WIREUP_ACTIVE, /* 0 or 1 */
+
+    /* From the daemon. */
+    WIREUP_WELCOME,  /* with the arena: id (2), size, application, universe, each rank's node */
+    WIREUP_STRANGER, /* another process is that rank, so this one is a job of its own */
+    WIREUP_HEARD,
+    WIREUP_RELEASE, /* crowding, the CPU to move to or -1 */
+    WIREUP_VALUE,   /* rank, key, 0 or 1 for whether it was published, value */
+};
+
+#endif

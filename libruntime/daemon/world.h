@@ -1,0 +1,24 @@
+/* The processes that make up one MPI job on this node, with their arena and published values.
+ *
+ * When each rank's script runs several MPI programs in turn, the first ones form a world, then the
+ * second ones, and so on. */
+#ifndef RUNTIME_DAEMON_WORLD_H
+#define RUNTIME_DAEMON_WORLD_H
+
+#include "daemon/node.h"
+
+struct member;
+
+/* Handles the rest of WIREUP_JOIN, and welcomes the process into the rank's next world. Gives NULL
+ * if the message is malformed, or after reporting a failure. */
+struct member *join_world(struct rank *rank, struct channel *channel, struct message *message);
+
+/* Handles a later message. Fails if it is malformed. */
+bool serve_member(struct member *member, struct message *message);
+
+void leave_world(struct member *member);
+
+/* Reports a fence that can never end. Call it when a rank has exited. */
+void check_fences(void);
+
+#endif

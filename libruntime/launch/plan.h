@@ -1,0 +1,49 @@
+/* What a daemon is told to run. */
+#ifndef RUNTIME_LAUNCH_PLAN_H
+#define RUNTIME_LAUNCH_PLAN_H
+
+#include "common/wire.h"
+#include "launch/binding.h"
+#include "launch/support.h"
+
+enum {
+    STDIN_ALL = -2,
+    STDIN_NONE = -1
+};
+
+/* One program of the command line. Ranks are numbered through the applications in order. */
+struct application {
+    int rank_count;
+    struct texts arguments;
+    struct texts environment;
+    const char *folder;
+    const char *search_path; /* looked in before PATH; may be empty */
+};
+
+struct plan {
+    int size;
+    int universe_size;
+    int *node_of;
+    int application_count;
+    struct application *applications;
+
+    int stdin_rank;
+    int grace_milliseconds;
+    bool has_terminal; /* each rank's stdout is to be one too */
+    int terminal_rows;
+    int terminal_columns;
+    struct binding binding;
+
+    /* Which daemon this is. */
+    int node;
+    const char *host;
+};
+
+/* Puts STREAM_PLAN and each STREAM_APPLICATION. */
+void put_plan(struct buffer *buffer, const struct plan *plan);
+
+/* These copy what they read, for good. The first leaves room for the applications. */
+bool take_plan(struct message *message, struct plan *plan);
+bool take_application(struct message *message, struct application *application);
+
+#endif

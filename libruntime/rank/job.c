@@ -1,0 +1,194 @@
+#include <keel/runtime/job.h>
+
+#include "common/arena_file.h"
+#include "rank/arena.h"
+#include "rank/foreign.h"
+#include "rank/link.h"
+#include "rank/values.h"
+
+#include <keel/core/log.h>
+#include <keel/core/settings.h>
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static struct keel_job job;
+static const int *node_of;
+static int *local_rank_of;
+
+/* NULL once the process is known to be alone. Before that, the daemon is worth a try. */
+static const struct keel_exchange *_Atomic exchange = &daemon_exchange;
+static bool has_joined;
+
+static void report_notice(const char *text)
+{
+    const struct keel_exchange *launcher = exchange;
+
+    if (!launcher || !launcher->notice(text))
+        fprintf(stderr, "keel: %s\n", text);
+}
+
+/* The child of a fork is no rank: its exit must go unnoticed, and the rank's must not. */
+static void leave_in_child(void)
+{
+    exchange = NULL;
+    disown_link();
+    disown_arena();
+}
+
+static bool become_singleton(struct keel_membership *membership, struct keel_error *error)
+{
+    static const int only_node = 0;
+
+    exchange = NULL;
+    if (!refuse_foreign_launcher(error))
+        return false;
+    if (getentropy(&membership->job, sizeof membership->job) != 0)
+        return keel_fail(error, "cannot get random bytes: %s", strerror(errno));
+
+    membership->job_size = 1;
+    membership->universe_size = 1;
+    membership->node_of = &only_node;
+    membership->arena_file = create_arena_file(1, error);
+    return membership->arena_file >= 0;
+}
+
+static bool find_membership(struct keel_membership *membership, struct keel_error *error)
+{
+    enum keel_result result = daemon_exchange.join(membership, take_fetched_value, error);
+
+    return result == KEEL_RETRY ? become_singleton(membership, error) : result == KEEL_DONE;
+}
+
+/* Gives the number of ranks on this node, or 0 for lack of memory. */
+static int count_by_node(void)
+{
+    int *counts = calloc((size_t)job.size, sizeof *counts);
+    int local_size = 0;
+
+    local_rank_of = calloc((size_t)job.size, sizeof *local_rank_of);
+    if (counts && local_rank_of) {
+        for (int rank = 0; rank < job.size; rank++) {
+            local_rank_of[rank] = counts[node_of[rank]]++;
+            job.node_count += local_rank_of[rank] == 0;
+        }
+        local_size = counts[node_of[job.rank]];
+    }
+    free(counts);
+    return local_size;
+}
+
+static bool take_place(const struct keel_membership *membership, struct keel_error *error)
+{
+    char who[32];
+
+    job = (struct keel_job){
+        .id = membership->job,
+        .rank = membership->rank,
+        .size = membership->job_size,
+        .application = membership->application,
+        .universe_size = membership->universe_size,
+    };
+    node_of = membership->node_of;
+
+    snprintf(who, sizeof who, "rank %d", job.rank);
+    keel_log_identify(who);
+
+    int local_size = count_by_node();
+    if (local_size == 0 || pthread_atfork(NULL, NULL, leave_in_child) != 0)
+        return keel_fail(error, "out of memory");
+
+    job.arena = attach_arena(membership->arena_file, local_rank_of[job.rank], local_size, error);
+    return job.arena;
+}
+
+const struct keel_job *keel_job_join(struct keel_error *error)
+{
+    static bool has_tried;
+    static struct keel_error failure;
+    struct keel_membership membership = {.size = sizeof membership, .arena_file = -1};
+
+    if (!has_tried) {
+        has_tried = true;
+        keel_set_reporter(report_notice);
+        has_joined = find_membership(&membership, &failure) && take_place(&membership, &failure) &&
+                     keel_core_start(NULL, &failure) && open_values(&job, exchange, &failure);
+    }
+
+    if (has_joined)
+        return &job;
+    *error = failure;
+    return NULL;
+}
+
+int keel_job_node_of(int rank)
+{
+    return node_of[rank];
+}
+
+int keel_job_local_rank_of(int rank)
+{
+    return local_rank_of[rank];
+}
+
+bool keel_job_fence(struct keel_error *error)
+{
+    if (exchange && !exchange->fence(error))
+        return false;
+
+    job.crowding = link_crowding();
+    forget_missing_values();
+    return true;
+}
+
+int keel_job_descriptor(void)
+{
+    return has_joined && exchange ? exchange->descriptor() : -1;
+}
+
+void keel_job_progress(void)
+{
+    if (has_joined && exchange)
+        exchange->progress();
+}
+
+void keel_job_set_active(bool active)
+{
+    if (has_joined && exchange)
+        exchange->set_active(active);
+}
+
+/* Flushing every stream takes stdin's lock too, which a thread that waits for input holds. */
+static void flush_streams(void)
+{
+    fflush(stdout);
+    fflush(stderr);
+
+    if (ftrylockfile(stdin) == 0) {
+        fflush(NULL);
+        funlockfile(stdin);
+    }
+}
+
+void keel_job_abort(int status, const char *message)
+{
+    const struct keel_exchange *launcher = exchange;
+
+    /* Only eight bits reach the shell, and a failure must not turn into success on the way. */
+    status = status != 0 && (status & 0xff) == 0 ? EXIT_FAILURE : status & 0xff;
+    message = message ? message : "";
+    flush_streams();
+
+    if (launcher && launcher->abort(status, message))
+        _exit(status);
+
+    /* That launcher may kill all ranks when one fails, so give the speaker time to be heard. */
+    if (is_silent_foreign_rank())
+        sleep(1);
+    else if (*message)
+        dprintf(STDERR_FILENO, "keel: %s\n", message);
+    _exit(status);
+}

@@ -1,0 +1,81 @@
+/* How ranks learn what other ranks have published. A kvs plugin is one of two things.
+ *
+ * A store keeps the values that are known already. An exchange makes the process a rank of a job,
+ * and carries values between ranks: Keel's daemon is one, and a plugin can take its place under
+ * another launcher. Within a process, calls do not overlap unless they say so. */
+#ifndef KEEL_KVS_H
+#define KEEL_KVS_H
+
+#include <keel/arena.h>
+
+#define KEEL_KEY_LIMIT 255
+#define KEEL_VALUE_LIMIT 4096
+
+struct keel_store {
+    size_t size;
+
+    /* What one rank puts, every rank of its node that uses this store can get. */
+    bool is_shared;
+
+    bool (*open)(const struct keel_arena *arena, int job_size, struct keel_error *error);
+
+    /* Copies a value, in place of any older one. It fails only for lack of memory. */
+    bool (*put)(int rank, const char *key, const void *value, size_t size);
+
+    /* A value, which lasts until this process next puts one, or NULL. */
+    const void *(*get)(int rank, const char *key, size_t *size);
+};
+
+/* What an exchange knows of a job. */
+struct keel_membership {
+    size_t size;
+
+    uint64_t job;
+    int rank;
+    int job_size;
+    int application;
+    int universe_size;
+    const int *node_of; /* for each rank, counting from 0; it lasts as long as the process */
+    int arena_file;     /* the node's arena, or -1 if the launcher hands out none */
+};
+
+/* Takes the answer to a `fetch`. `value` is NULL if the rank did not publish that key. */
+typedef void keel_answer(int rank, const char *key, const void *value, size_t size);
+
+struct keel_exchange {
+    size_t size;
+
+    /* KEEL_RETRY means that this is not the launcher that started the process: try another. */
+    enum keel_result (*join)(struct keel_membership *membership, keel_answer *answer,
+                             struct keel_error *error);
+
+    bool (*publish)(const char *key, const void *value, size_t size, struct keel_error *error);
+
+    /* Sleeps until all ranks have called it. What they published before can then be fetched. */
+    bool (*fence)(struct keel_error *error);
+
+    /* Asks for a value, without waiting. The answer comes inside `progress` or `fence`. */
+    bool (*fetch)(int rank, const char *key, struct keel_error *error);
+
+    /* The descriptor is readable when `progress`, which never blocks, has work. */
+    int (*descriptor)(void);
+    void (*progress)(void);
+
+    /* While a rank is active, its exit is a failure that ends the job. It begins active. */
+    void (*set_active)(bool active);
+
+    /* Any thread may call these two, at any time. They give whether the launcher has taken the
+     * text to show it. The caller exits after `abort`, which has the other ranks ended. */
+    bool (*notice)(const char *text);
+    bool (*abort)(int status, const char *text);
+};
+
+/* A plugin sets one of the two. */
+struct keel_kvs {
+    size_t size;
+
+    const struct keel_store *store;
+    const struct keel_exchange *exchange;
+};
+
+#endif

@@ -1,0 +1,1 @@
+plugins += {'kind': 'kvs', 'name': 'gds', 'sources': files('gds.c')}

@@ -1,0 +1,1 @@
+plugins += {'kind': 'kvs', 'name': 'hash', 'sources': files('hash.c')}

@@ -1,0 +1,1 @@
+plugins += {'kind': 'launcher', 'name': 'local', 'sources': files('local.c')}
