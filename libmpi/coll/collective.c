@@ -8,7 +8,7 @@
 #include "request/status.h"
 
 /* How often a blocking call polls shared memory before it waits through the engine. */
-#define PATIENCE 200
+#define PATIENCE 4096
 
 _Static_assert(KEEL_ROOT_HERE == MPI_ROOT && KEEL_ROOT_BESIDE == MPI_PROC_NULL,
                "roots reach plugins as they are");

@@ -54,7 +54,8 @@ int mpi_neighbor_allgather(const void *sendbuf, MPI_Count sendcount, struct data
     struct collective collective;
     struct keel_call *call = open_among_neighbours(&collective, comm);
 
-    call->send = keel_one_block(equal_blocks(&collective, true, sendbuf, sendcount, sendtype).first);
+    call->send =
+        keel_one_block(equal_blocks(&collective, true, sendbuf, sendcount, sendtype).first);
     call->receive = equal_blocks(&collective, false, recvbuf, recvcount, recvtype);
     return collective_launch(&collective, launch);
 }
@@ -67,7 +68,8 @@ int mpi_neighbor_allgatherv(const void *sendbuf, MPI_Count sendcount, struct dat
     struct collective collective;
     struct keel_call *call = open_among_neighbours(&collective, comm);
 
-    call->send = keel_one_block(equal_blocks(&collective, true, sendbuf, sendcount, sendtype).first);
+    call->send =
+        keel_one_block(equal_blocks(&collective, true, sendbuf, sendcount, sendtype).first);
     call->receive = unequal_blocks(&collective, incoming);
     return collective_launch(&collective, launch);
 }

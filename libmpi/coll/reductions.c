@@ -61,7 +61,8 @@ static void describe(struct collective *collective, struct vector input, struct 
 
     if (unlikely(!type->contiguous) || (in_place && call->kind == KEEL_REDUCE_SCATTER))
         collective->stage = stage_reduction;
-    if (unlikely(input.buffer == output.buffer) && call->send.first.size && call->receive.first.size)
+    if (unlikely(input.buffer == output.buffer) && call->send.first.size &&
+        call->receive.first.size)
         collective->error = fail_aliased();
 }
 

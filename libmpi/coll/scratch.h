@@ -1,4 +1,5 @@
-/* Working memory for collectives. Small blocks are kept, so that a steady state allocates nothing. */
+/* Working memory for collectives. Small blocks are kept, so that a steady state allocates nothing.
+ */
 #ifndef KEEL_COLL_SCRATCH_H
 #define KEEL_COLL_SCRATCH_H
 

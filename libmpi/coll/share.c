@@ -103,7 +103,7 @@ void share_open(struct keel_call *call, const void *owner, size_t common_size, s
     team->seen.share = &share->seen;
 
     /* There is one such team in a job, so its ranks can meet by name, without a message. */
-    if (team->is_world) {
+    if (team->seen.is_world) {
         share->offset = engine_job->arena->area("collective.world", share->size);
         return;
     }

@@ -29,7 +29,8 @@ void share_open(struct keel_call *call, const void *owner, size_t common_size, s
 void share_hold(struct keel_share *seen);
 void share_drop(struct keel_share *seen);
 
-/* For the call whose turn it is, once its schedule has run. False if there is no memory to share. */
+/* For the call whose turn it is, once its schedule has run. False if there is no memory to share.
+ */
 COLD bool share_attach(struct keel_team *team);
 
 COLD void share_leave_queue(struct call *call);

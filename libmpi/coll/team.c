@@ -89,7 +89,7 @@ struct collectives *collectives_make(struct comm *comm)
 {
     comm->collectives = make(comm->context + TRAFFIC_COLLECTIVE, comm->group, comm->peers);
     if (comm->collectives)
-        comm->collectives->team.is_world = object_handle(comm) == MPI_COMM_WORLD;
+        comm->collectives->team.seen.is_world = object_handle(comm) == MPI_COMM_WORLD;
     return comm->collectives;
 }
 

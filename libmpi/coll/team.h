@@ -11,7 +11,6 @@ struct team {
     uint64_t context;
     struct group *group;
     struct group *peers;
-    bool is_world;
     struct team *subteams[KEEL_TEAM_LEADERS + 1];
 };
 

@@ -37,7 +37,8 @@ struct reduction {
 };
 
 /* Sets up a predefined operation, MPI_REPLACE and MPI_NO_OP among them, whose elements are those
- * of the type's basic type. `left` is the old value. Fails if the operation does not allow the type. */
+ * of the type's basic type. `left` is the old value. Fails if the operation does not allow the
+ * type. */
 int reduction_of_predefined(struct keel_reduction *reduction, const struct op *op,
                             const struct datatype *type);
 

@@ -22,10 +22,10 @@ enum family {
 #define TYPE_PLACE(handle) ((intptr_t)(handle) - (intptr_t)MPI_DATATYPE_NULL)
 
 #define OP(handle, which, allowed)                                                                 \
-    [OP_PLACE(handle)] = &(struct op){PREDEFINED_OBJECT(&op_class, (intptr_t)(handle)),            \
-                                      .commutes = (allowed) != 0, .name = #handle,                 \
-                                      .operation = (which), .families = (allowed)}                 \
-                              .object
+    [OP_PLACE(handle)] =                                                                           \
+        &(struct op){PREDEFINED_OBJECT(&op_class, (intptr_t)(handle)), .commutes = (allowed) != 0, \
+                     .name = #handle, .operation = (which), .families = (allowed)}                 \
+             .object
 
 static struct object *predefined[] = {
     OP(MPI_SUM, OPERATION_SUM, INTEGER | FLOATING | COMPLEX),

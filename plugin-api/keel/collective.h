@@ -1,12 +1,13 @@
-/* Collective plugins choose and describe algorithms. Checks, datatypes, requests and the three forms
- * of a collective are the host's.
+/* Collective plugins choose and describe algorithms. Checks, datatypes, requests and the three
+ * forms of a collective are the host's.
  *
- * The host offers each call to the plugins in order of priority. The one that takes it either builds
- * a schedule (keel/schedule.h), or gives a function that works on shared memory, step by step. A
- * reduction follows the combining tree (keel/tree.h).
+ * The host offers each call to the plugins in order of priority. The one that takes it either
+ * builds a schedule (keel/schedule.h), or gives a function that works on shared memory, step by
+ * step. A reduction follows the combining tree (keel/tree.h).
  *
- * No function may block. The host never makes two calls at once, though they may come from different
- * threads; but while `combine` runs a user's operation, calls on other teams may go on. */
+ * No function may block. The host never makes two calls at once, though they may come from
+ * different threads; but while `combine` runs a user's operation, calls on other teams may go on.
+ */
 #ifndef KEEL_COLLECTIVE_H
 #define KEEL_COLLECTIVE_H
 
@@ -60,6 +61,7 @@ struct keel_team {
 
     /* Whether shared memory is at hand, or may be asked for. */
     bool can_share;
+    bool is_world; /* MPI_COMM_WORLD, whose share costs no messages */
     struct keel_share *share;
 };
 

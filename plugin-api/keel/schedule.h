@@ -85,7 +85,8 @@ static inline void keel_add_combine(struct keel_call *call, void *to, const void
 static inline void keel_add_work(struct keel_call *call, keel_local_work *function, char *memory,
                                  size_t number)
 {
-    call->host->append(call, &(struct keel_step){KEEL_STEP_WORK, .work = {function, memory, number}});
+    call->host->append(call,
+                       &(struct keel_step){KEEL_STEP_WORK, .work = {function, memory, number}});
 }
 
 /* Runs a collective on a subteam, through whichever plugin takes it. `inner` is copied: its team,

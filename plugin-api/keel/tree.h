@@ -6,9 +6,9 @@
  *
  *     ((0 op 1) op (2 op 3)) op ((4 op 5) op 6)
  *
- * The operands are the ranks, in order. But where keel_tree_has_levels holds, each node's ranks form
- * a tree, and the nodes' results form another. A scan gives each rank the tree of the ranks up to
- * it, without levels. */
+ * The operands are the ranks, in order. But where keel_tree_has_levels holds, each node's ranks
+ * form a tree, and the nodes' results form another. A scan gives each rank the tree of the ranks up
+ * to it, without levels. */
 #ifndef KEEL_TREE_H
 #define KEEL_TREE_H
 

@@ -10,3 +10,12 @@ plugins += {
 }
 
 plugins += {'kind': 'collective', 'name': 'hier', 'sources': levels + files('hier/hier.c')}
+
+plugins += {
+  'kind': 'collective',
+  'name': 'shm',
+  'sources': files(
+    'shm/arrival.c', 'shm/board.c', 'shm/brief.c', 'shm/move.c', 'shm/plugin.c', 'shm/reduce.c',
+    'shm/ring.c', 'shm/stream.c', 'shm/tree.c',
+  ),
+}

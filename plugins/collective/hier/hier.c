@@ -30,7 +30,8 @@ static void add_bcast(struct keel_call *call)
         add_bcast_on(call, KEEL_TEAM_NODE, 0, data);
 }
 
-static struct keel_data packed_block(const struct keel_team *team, char *all, size_t block, int rank)
+static struct keel_data packed_block(const struct keel_team *team, char *all, size_t block,
+                                     int rank)
 {
     size_t place = team->map.before[team->map.node_of[rank]] + (size_t)team->map.place_of[rank];
 

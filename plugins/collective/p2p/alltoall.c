@@ -20,8 +20,8 @@ const struct keel_algorithm *plan_pairwise(struct keel_call *call)
 {
     static const struct keel_algorithm pairwise = {.name = "pairwise"};
     const struct keel_team *team = call->team;
-    struct keel_team circle = {.size = team->size > team->remote_size ? team->size
-                                                                      : team->remote_size};
+    struct keel_team circle = {.size =
+                                   team->size > team->remote_size ? team->size : team->remote_size};
 
     for (int first = 0; first < circle.size; first += WINDOW) {
         int end = lesser(first + WINDOW, circle.size);
@@ -55,7 +55,8 @@ static char *leaving(const struct keel_call *call, char *copy)
 
 static char *arriving(const struct keel_call *call, char *copy)
 {
-    return keel_part(leaving(call, copy), (size_t)(call->team->size / 2) * block_size(call), 0).base;
+    return keel_part(leaving(call, copy), (size_t)(call->team->size / 2) * block_size(call), 0)
+        .base;
 }
 
 static void rotate_in(struct keel_call *call, char *copy, size_t ranks)

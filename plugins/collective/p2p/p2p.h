@@ -5,9 +5,9 @@
 #include "../common/levels.h"
 
 /* Below these sizes the number of messages costs more than the bytes in them. */
-#define SHORT_BLOCK 2048     /* gather and scatter */
-#define SHORT_EXCHANGE 256   /* all-to-all */
-#define SHORT_VECTOR 8192    /* reductions */
+#define SHORT_BLOCK 2048   /* gather and scatter */
+#define SHORT_EXCHANGE 256 /* all-to-all */
+#define SHORT_VECTOR 8192  /* reductions */
 #define SHORT_BCAST 65536
 #define SHORT_RING_BLOCK 32768 /* allgather */
 

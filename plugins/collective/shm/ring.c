@@ -1,0 +1,97 @@
+#include "ring.h"
+
+/* The rings of a node take about this much, within the limits for each. */
+#define NODE_BUDGET ((size_t)16 << 20)
+#define LARGEST_RING ((size_t)1 << 20)
+#define SMALLEST_RING (4 * PIECE_LIMIT)
+
+#define LEASES 256
+
+struct rings rings;
+
+/* This process's ring. Its offsets only grow. */
+static struct {
+    struct keel_share *holder;
+    int holder_ranks;
+    size_t head;
+    size_t tail;
+
+    /* The pieces that may be unread, oldest first. */
+    unsigned first_lease;
+    unsigned lease_count;
+    struct lease {
+        struct position position;
+        size_t end;
+    } leases[LEASES];
+} ring;
+
+void rings_open(const struct keel_arena *arena)
+{
+    if (rings.each)
+        return;
+
+    size_t ranks = (size_t)arena->local_size;
+
+    rings.each = LARGEST_RING;
+    while (rings.each > SMALLEST_RING && rings.each * ranks > NODE_BUDGET)
+        rings.each /= 2;
+
+    uint64_t offset = arena->area("collective.shm", rings.each * ranks);
+
+    rings.base = offset ? keel_arena_at(arena, offset) : NULL;
+}
+
+static void end_leases_before(struct position oldest)
+{
+    while (ring.lease_count > 0 && is_before(ring.leases[ring.first_lease].position, oldest)) {
+        ring.tail = ring.leases[ring.first_lease].end;
+        ring.first_lease = (ring.first_lease + 1) % LEASES;
+        ring.lease_count--;
+    }
+}
+
+static bool take_over(struct keel_call *call)
+{
+    if (ring.lease_count > 0)
+        end_leases_before(board_survey((struct board *)ring.holder->common, ring.holder_ranks));
+    if (ring.lease_count > 0 || !rings.base)
+        return false;
+
+    if (ring.holder)
+        call->host->drop(ring.holder);
+    ring.holder = call->team->share;
+    ring.holder_ranks = call->team->size;
+    call->host->hold(ring.holder);
+    return true;
+}
+
+static uint16_t take_spare(struct seat *seat, uint32_t round)
+{
+    if (is_before(seat->oldest, seat->spare_free))
+        return PLACE_NONE;
+
+    seat->spare_free = (struct position){seat->call, round + 1};
+    return PLACE_SPARE;
+}
+
+uint16_t ring_take(struct keel_call *call, uint32_t round, size_t size)
+{
+    struct seat *seat = call->team->share->own;
+
+    if (unlikely(ring.holder != call->team->share) && !take_over(call))
+        return take_spare(seat, round);
+
+    size_t mask = rings.each - 1;
+    size_t pair = (size_t)2 * KEEL_CACHE_LINE;
+    size_t begin = (ring.head & mask) + size > rings.each ? (ring.head | mask) + 1 : ring.head;
+    size_t end = begin + (size + pair - 1) / pair * pair;
+
+    end_leases_before(seat->oldest);
+    if (end - ring.tail > rings.each || ring.lease_count == LEASES)
+        return PLACE_NONE;
+
+    ring.leases[(ring.first_lease + ring.lease_count++) % LEASES] =
+        (struct lease){{seat->call, round}, end};
+    ring.head = end;
+    return (uint16_t)((begin & mask) / KEEL_CACHE_LINE);
+}
