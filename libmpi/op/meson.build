@@ -8,12 +8,14 @@ if host_machine.cpu_family() == 'x86_64'
   }
 endif
 
-# Without link-time optimisation, so that no instruction set can leak into other code.
+# Without link-time optimisation, so that no instruction set can leak into other code. GCC 12's
+# vectoriser of straight-line code fuses a complex product, in spite of -ffp-contract=off.
+kernel_flags = ['-fopenmp-simd', '-fno-lto', '-fno-tree-slp-vectorize']
 kernel_builds = []
 foreach name, flags : instruction_sets
   kernel_builds += static_library(
     'kernels-' + name, 'kernels.c',
-    c_args: flags + ['-DKERNELS=kernels_' + name, '-fopenmp-simd', '-fno-lto'],
+    c_args: [flags, kernel_flags, '-DKERNELS=kernels_' + name],
     include_directories: '..',
     dependencies: plugin_api,
     gnu_symbol_visibility: 'hidden',
