@@ -75,7 +75,7 @@ static bool check_plugin(const struct keel_descriptor *descriptor, const struct 
         return keel_fail(error, "%s: holds another plugin, %s %s", info->library, plugin->kind,
                          plugin->name);
 
-    return !descriptor->kind->is_complete || descriptor->kind->is_complete(plugin->operations) ||
+    return descriptor->kind->is_complete(plugin->operations) ||
            keel_fail(error, "%s: its table of operations lacks a call that the API requires",
                      info->library);
 }

@@ -56,14 +56,14 @@ static void name_address(char key[KEY_SIZE], const struct transport *transport)
     snprintf(key, KEY_SIZE, "transport.%s", transport->name);
 }
 
+/* The loader has seen to the required ones. */
 static bool check_operations(const struct keel_transport_operations *table,
                              struct keel_error *error)
 {
-    if (table->open && table->close && table->connect && table->send && table->progress &&
-        !table->reserve == !table->commit && !table->bulk_receive == !table->bulk_send &&
+    if (!table->reserve == !table->commit && !table->bulk_receive == !table->bulk_send &&
         !table->expose == !table->get)
         return true;
-    return keel_fail(error, "its table lacks an operation; ask its author for a working one");
+    return keel_fail(error, "its table has half of a pair of operations; ask its author to mend it");
 }
 
 static bool check_traits(struct transport *transport, struct keel_error *error)
@@ -142,27 +142,32 @@ static bool open_candidate(const struct keel_candidate *candidate, struct keel_e
 /* A job on one node loads no network library, unless it is asked to or has nothing else. */
 static bool is_wanted(const struct keel_candidate *candidate)
 {
-    return candidate->requested || !candidate->remote || engine_job->node_count > 1 ||
-           (transport_count == 0 && engine_job->size > 1);
+    return candidate->requested || !candidate->remote || engine_job->node_count > 1;
+}
+
+static bool is_cut_off(void)
+{
+    return transport_count == 0 && engine_job->size > 1;
 }
 
 bool transports_open(struct keel_error *error)
 {
     const struct keel_candidate *candidates;
-    size_t candidate_count;
+    size_t count;
 
     host.self = (struct keel_process){engine_job->id, engine_job->rank};
-    if (!keel_select_plugins("transport", &candidates, &candidate_count, error))
+    if (!keel_select_plugins("transport", &candidates, &count, error))
         return false;
 
-    for (size_t i = 0; i < candidate_count && transport_count < TRANSPORT_LIMIT - 1; i++)
+    for (size_t i = 0; i < count && transport_count < TRANSPORT_LIMIT - 1; i++)
         if (is_wanted(&candidates[i]) && !open_candidate(&candidates[i], error))
             return false;
+    for (size_t i = 0; i < count && is_cut_off(); i++)
+        if (!is_wanted(&candidates[i]) && !open_candidate(&candidates[i], error))
+            return false;
 
-    if (transport_count == 0 && engine_job->size > 1)
-        return keel_fail(error, "no transport can run, so the ranks cannot talk to each other; "
-                                "keel-info says why");
-    return true;
+    return !is_cut_off() || keel_fail(error, "no transport can run, so the ranks cannot talk to "
+                                             "each other; keel-info says why");
 }
 
 bool transports_include(const char *name)

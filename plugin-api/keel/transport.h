@@ -9,7 +9,7 @@
 #include <keel/node.h>
 
 #define KEEL_ADDRESS_LIMIT 1024
-#define KEEL_KEY_LIMIT 248
+#define KEEL_MEMORY_KEY_LIMIT 248
 
 /* Every transport takes payloads of this size in one packet. */
 #define KEEL_LEAST_PAYLOAD 384
@@ -55,7 +55,7 @@ enum keel_access {
 struct keel_key {
     uint32_t access;
     uint32_t size;
-    unsigned char bytes[KEEL_KEY_LIMIT];
+    unsigned char bytes[KEEL_MEMORY_KEY_LIMIT];
 };
 
 struct keel_transport_host {

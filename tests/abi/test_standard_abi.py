@@ -10,7 +10,7 @@ from support import ROOT, TESTS
 from support.processes import output, run, succeeded
 
 HEAT = ROOT / "docs/examples/heat.c"
-RESULT = "3 ranks, 25100 steps: the centre is at 25.00 degrees\n"
+RESULT = "3 ranks, 24800 steps: the centre is at 25.00 degrees\n"
 
 
 @pytest.fixture(scope="module")

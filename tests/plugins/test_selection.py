@@ -75,6 +75,6 @@ def test_a_table_without_the_optional_calls_is_enough(keel, tmp_path):
 
 
 def test_a_remote_plugin_is_not_loaded_on_one_node(keel, tmp_path):
-    sample = Sample(tmp_path, priority=1, extra="remote = true").build(keel, "-DON_ENTRY=abort()")
+    sample = Sample(tmp_path, extra="remote = true").build(keel, "-DON_ENTRY=abort()")
     program = keel.compile(TESTS / "tools" / "sum.c")
     assert output(keel.mpiexec, "-n", 2, program, env=sample.env) == "sum 1\n"
