@@ -5,63 +5,93 @@
 #include <keel/schedule.h>
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
-/* A rank allocates for at most this many teams, if another plugin can serve the rest. */
-#define ALLOCATION_LIMIT 256
+/* A process maps at most this many, if another plugin can serve its other teams. */
+#define MAPPING_LIMIT 1024
 
 /* What comes before the plugin's part. */
 struct header {
     _Alignas(2 * KEEL_CACHE_LINE) atomic_int departures;
 };
 
-static LIST_HEAD(, share) retired;
-static size_t allocations;
+static size_t mappings;
 
-static struct header *header_of_share(const struct share *share)
+static bool may_map(const struct keel_call *call)
 {
-    return keel_arena_at(engine_job->arena, share->offset);
+    return mappings < MAPPING_LIMIT || call->last_resort;
 }
 
-static void release_deserted(void)
+static void map(struct keel_call *call, char *memory, size_t unused)
 {
-    for (struct share *share = LIST_FIRST(&retired), *next; share; share = next) {
-        next = LIST_NEXT(share, retired);
-        if (atomic_load(&header_of_share(share)->departures) < share->members)
-            continue;
+    struct share *share = (struct share *)memory;
 
-        engine_job->arena->release(share->offset, share->size);
-        allocations--;
-        LIST_REMOVE(share, retired);
-        free(share);
-    }
+    (void)unused;
+    if (share->segment && may_map(call))
+        share->header = engine_job->arena->map_segment(share->segment, share->size);
+
+    share->is_agreed = share->header != NULL;
+    mappings += share->header != NULL;
 }
 
-static void allocate(struct share *share, bool last_resort)
+static void unmap(struct share *share)
 {
-    release_deserted();
-    if (allocations < ALLOCATION_LIMIT || last_resort)
-        share->offset = engine_job->arena->allocate(share->size);
+    if (!share->segment || !share->header)
+        return;
 
-    share->allocated = share->offset != 0;
-    allocations += share->allocated;
+    munmap(share->header, share->size);
+    share->header = NULL;
+    mappings--;
 }
 
-/* Up a binomial tree and down again. The way up keeps rank 0 from allocating for team after team
- * while the others lag behind. */
-static void spread_offset(struct keel_call *call, struct share *share)
+static void count_vote(struct keel_call *call, char *vote, size_t unused)
 {
-    struct keel_data offset = keel_bytes(&share->offset, sizeof share->offset);
-    int rank = call->team->rank;
+    (void)unused;
+    share_of(call_behind(call))->is_agreed &= *vote;
+}
+
+/* In a binomial tree, a rank's children are at the powers of two below this distance. */
+static int reach_of(const struct keel_team *team)
+{
     int reach = 1;
 
-    for (; !(rank & reach) && rank + reach < share->members; reach *= 2)
-        keel_add_receive(call, rank + reach, keel_bytes(NULL, 0));
-    keel_add_wait(call);
+    while (!(team->rank & reach) && reach < team->size - team->rank)
+        reach *= 2;
+    return reach;
+}
+
+static void spread(struct keel_call *call, struct keel_data data)
+{
+    int rank = call->team->rank;
 
     if (rank > 0)
-        keel_add_exchange(call, rank & (rank - 1), keel_bytes(NULL, 0), rank & (rank - 1), offset);
-    for (reach /= 2; reach > 0; reach /= 2)
-        keel_add_send(call, rank + reach, offset);
+        keel_add_receive(call, rank & (rank - 1), data);
+    keel_add_wait(call);
+
+    for (int distance = reach_of(call->team) / 2; distance > 0; distance /= 2)
+        keel_add_send(call, rank + distance, data);
+    keel_add_wait(call);
+}
+
+static void agree(struct keel_call *call, struct share *share)
+{
+    struct keel_data verdict = keel_bytes(&share->is_agreed, sizeof share->is_agreed);
+    struct keel_data vote = keel_scratch(call, verdict.size);
+    int rank = call->team->rank;
+
+    spread(call, keel_bytes(&share->segment, sizeof share->segment));
+    keel_add_work(call, map, (char *)share, 0);
+
+    for (int distance = 1; distance < reach_of(call->team); distance *= 2) {
+        keel_add_receive(call, rank + distance, vote);
+        keel_add_wait(call);
+        keel_add_work(call, count_vote, vote.base, 0);
+    }
+    if (rank > 0)
+        keel_add_send(call, rank & (rank - 1), verdict);
+    keel_add_wait(call);
+
+    spread(call, verdict);
 }
 
 /* The plugin's own notes and the local ranks follow the share in its allocation. */
@@ -88,10 +118,19 @@ static struct share *new_share(const struct team *team, size_t own_size)
     return share;
 }
 
+/* A job has one such team, so its ranks can meet by name, without a message. */
+static void meet_in_arena(struct share *share)
+{
+    uint64_t offset = engine_job->arena->area("collective.world", share->size);
+
+    share->header = keel_arena_at(engine_job->arena, offset);
+    share->is_agreed = offset != 0;
+}
+
 void share_open(struct keel_call *call, const void *owner, size_t common_size, size_t own_size)
 {
-    struct team *team = team_behind(call->team);
-    struct share *share = new_share(team, own_size);
+    struct keel_team *team = call->team;
+    struct share *share = new_share(team_behind(team), own_size);
 
     if (!share) {
         call_fail(call_behind(call), MPI_ERR_NO_MEM);
@@ -100,28 +139,29 @@ void share_open(struct keel_call *call, const void *owner, size_t common_size, s
 
     share->seen.owner = owner;
     share->size = sizeof(struct header) + common_size;
-    team->seen.share = &share->seen;
+    team->share = &share->seen;
 
-    /* There is one such team in a job, so its ranks can meet by name, without a message. */
-    if (team->seen.is_world) {
-        share->offset = engine_job->arena->area("collective.world", share->size);
+    if (team->is_world) {
+        meet_in_arena(share);
         return;
     }
 
-    if (team->seen.rank == 0)
-        allocate(share, call->last_resort);
-    spread_offset(call, share);
+    if (team->rank == 0)
+        share->segment = engine_job->arena->create_segment(share->size);
+    agree(call, share);
 }
 
+/* A segment that is refused was never touched, so it needs no destroying. */
 bool share_attach(struct keel_team *team)
 {
     struct share *share = container_of(team->share, struct share, seen);
 
-    if (share->offset)
-        share->seen.common = (char *)(header_of_share(share) + 1);
+    team->can_share = share->is_agreed;
+    if (share->is_agreed)
+        share->seen.common = (char *)(share->header + 1);
     else
-        team->can_share = false;
-    return team->can_share;
+        unmap(share);
+    return share->is_agreed;
 }
 
 void share_leave_queue(struct call *call)
@@ -144,13 +184,9 @@ void share_drop(struct keel_share *seen)
     if (--share->references > 0)
         return;
 
-    if (share->offset)
-        atomic_fetch_add(&header_of_share(share)->departures, 1);
-    if (!share->allocated) {
-        free(share);
-        return;
-    }
-
-    LIST_INSERT_HEAD(&retired, share, retired);
-    release_deserted();
+    if (share->segment && share->is_agreed &&
+        atomic_fetch_add(&share->header->departures, 1) == share->members - 1)
+        engine_job->arena->destroy_segment(share->segment, share->size);
+    unmap(share);
+    free(share);
 }

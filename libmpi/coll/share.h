@@ -1,7 +1,7 @@
 /* A team's shared memory, and the queue of the calls that use it.
  *
- * Rank 0 allocates it, and tells the others where it is as part of the first such call. It releases
- * it once every rank has let go. */
+ * It is a segment, which rank 0 creates, and on which the ranks agree as part of the first such
+ * call. The last rank to let go of it destroys it. */
 #ifndef KEEL_COLL_SHARE_H
 #define KEEL_COLL_SHARE_H
 
@@ -13,10 +13,10 @@ struct share {
     int references;
     int members;
 
-    uint64_t offset; /* in the arena; 0 if there was no room */
     size_t size;
-    bool allocated; /* by this process */
-    LIST_ENTRY(share) retired;
+    uint64_t segment;      /* 0 if it has none */
+    struct header *header; /* NULL unless this process has the memory */
+    bool is_agreed;        /* all ranks have it */
 };
 
 static inline struct share *share_of(const struct call *call)

@@ -2,7 +2,7 @@
 #include "algorithms.h"
 
 /* A team gets a board only after this many calls, since most teams make few. */
-#define CALLS_BEFORE_BOARD 4
+#define CALLS_BEFORE_BOARD 16
 
 /* Up to so many ranks, and bytes from them all, each may as well read every other's operand. */
 #define FEW_RANKS 16
