@@ -1,0 +1,1 @@
+mpi_sources += files('attribute.c', 'calls.c', 'keyval.c')

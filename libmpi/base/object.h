@@ -8,6 +8,7 @@
 #include "base/handles.h"
 
 #include <stdbool.h>
+#include <sys/queue.h>
 
 struct object;
 
@@ -29,7 +30,8 @@ struct object {
     int64_t references;
     int handle;    /* 0 while the user holds none */
     int published; /* how often the user has been given the handle, less the frees */
-    struct errhandler *errhandler; /* a reference, in the classes that have one */
+    struct errhandler *errhandler;                /* a reference, in the classes that have one */
+    SLIST_HEAD(attributes, attribute) attributes; /* newest first */
 };
 
 /* A new object, with one reference. */

@@ -1,0 +1,25 @@
+/* Attributes, on any kind of object. The caller holds the lock and a reference to each object.
+ * These calls run the user's callbacks and release the lock meanwhile, so they must not be made
+ * inside progress, on the helper thread, or from a class's `destroy`. */
+#ifndef KEEL_ATTRIBUTE_ATTRIBUTE_H
+#define KEEL_ATTRIBUTE_ATTRIBUTE_H
+
+#include "base/object.h"
+
+/* The value of MPI_LASTUSEDCODE. */
+extern int error_last_used_code;
+
+/* Gives `to`, which is new, the attributes that the copy callbacks of `from` choose. If one fails,
+ * `to` is left with none. */
+int attributes_copy(void *from, void *to);
+
+/* Deletes the attributes, newest first, while the object still has its handle. Stops at a callback
+ * that fails, whose attribute stays. */
+int attributes_delete_all(void *object);
+
+/* The key must have been made for the object's class. */
+int attribute_set(void *object, int key, void *value);
+int attribute_get(void *object, int key, void **value, int *found);
+int attribute_delete(void *object, int key);
+
+#endif
