@@ -2,27 +2,14 @@
 
 #include "api/checks.h"
 
-struct layout {
-    struct numbers counts;
-    struct numbers displacements;
-    struct datatype *type;
-    struct datatype *types[]; /* if there is no one type; NULL for an empty block */
+struct names {
+    const char *buffer;
+    const char *counts;
+    const char *types;
 };
 
-static struct keel_data find_block(const struct keel_blocks *blocks, int index)
-{
-    const struct layout *layout = blocks->layout;
-    struct datatype *type = layout->type ? layout->type : layout->types[index];
-    uintptr_t offset = (uintptr_t)number_at(layout->displacements, index);
-
-    if (!type)
-        return keel_bytes(NULL, 0);
-    if (layout->type)
-        offset *= (uintptr_t)type->extent;
-
-    return data_for_plugin(data_of((char *)((uintptr_t)blocks->first.base + offset),
-                                   number_at(layout->counts, index), type));
-}
+static const struct names send_names = {"sendbuf", "sendcounts", "sendtypes"};
+static const struct names receive_names = {"recvbuf", "recvcounts", "recvtypes"};
 
 int check_count_at(const char *name, int index, MPI_Count count)
 {
@@ -37,64 +24,63 @@ int fail_aliased(void)
     return fail(MPI_ERR_BUFFER, "sendbuf and recvbuf are the same memory; use MPI_IN_PLACE");
 }
 
-static COLD int fail_type_at(const struct irregular *buffer, int index, const struct datatype *type)
+static COLD int fail_type_at(const char *array, int index, MPI_Datatype handle)
 {
+    const struct datatype *type = datatype_of(handle);
     char name[32];
 
-    snprintf(name, sizeof name, "%s[%d]", buffer->is_sent ? "sendtypes" : "recvtypes", index);
-    return type ? check_committed(name, type)
-                : fail_handle(name, &datatype_class, buffer->types[index]);
+    snprintf(name, sizeof name, "%s[%d]", array, index);
+    return type ? check_committed(name, type) : fail_handle(name, &datatype_class, handle);
 }
 
-static int check_arrays(const struct irregular *buffer)
+static bool has_arrays(const struct irregular *irregular)
 {
-    if (buffer->length == 0 ||
-        (buffer->counts.values && buffer->displacements.values && (buffer->type || buffer->types)))
-        return MPI_SUCCESS;
-    return fail(MPI_ERR_ARG, "an array that describes %s is NULL",
-                buffer->is_sent ? "sendbuf" : "recvbuf");
+    return irregular->counts.values && irregular->displacements.values &&
+           (irregular->type || irregular->types);
 }
 
 /* Programs give any type at all with a count of 0. */
-static int add_block(struct collective *collective, const struct irregular *buffer,
-                     struct layout *layout, int index)
+static int find_block(struct collective *collective, const struct irregular *irregular,
+                      const struct names *names, int index, struct keel_data *block)
 {
-    MPI_Count count = number_at(buffer->counts, index);
-    struct datatype *type = buffer->type;
+    MPI_Count count = number_at(irregular->counts, index);
+    uintptr_t offset = (uintptr_t)number_at(irregular->displacements, index);
+    struct datatype *type = irregular->type;
 
-    if (!type) {
-        type = layout->types[index] = count > 0 ? datatype_of(buffer->types[index]) : NULL;
-        if (count > 0 && (!type || !type->committed))
-            return fail_type_at(buffer, index, type);
-        if (type)
-            collective_hold(collective, type);
+    if (count <= 0) {
+        *block = keel_bytes(NULL, 0);
+        return check_count_at(names->counts, index, count);
     }
 
-    if (count <= 0)
-        return check_count_at(buffer->is_sent ? "sendcounts" : "recvcounts", index, count);
+    if (type)
+        offset *= (uintptr_t)type->extent;
+    else if (!(type = datatype_of(irregular->types[index])) || !type->committed)
+        return fail_type_at(names->types, index, irregular->types[index]);
+
+    const char *address = (const char *)((uintptr_t)irregular->buffer + offset);
+
+    set_data(block, data_of(address, count, type));
+    if (unlikely(block->type))
+        collective_hold(collective, type);
 
     /* With MPI_BOTTOM, the displacement may be the address. */
-    if (!buffer->buffer && number_at(buffer->displacements, index) != 0)
-        return MPI_SUCCESS;
-    return check_buffer(buffer->is_sent ? "sendbuf" : "recvbuf", buffer->buffer, count, type);
+    return check_buffer(names->buffer, irregular->buffer ? irregular->buffer : address, count,
+                        type);
 }
 
-struct keel_blocks irregular_blocks(struct collective *collective, const struct irregular *buffer)
+void describe_irregular(struct collective *collective, struct keel_blocks *blocks, int length,
+                        const struct irregular *irregular)
 {
-    size_t types = buffer->type ? 0 : (size_t)buffer->length;
-    struct layout *layout =
-        collective_allocate(collective, sizeof *layout + types * sizeof(struct datatype *));
+    struct keel_call *call = call_of(collective);
+    const struct names *names = blocks == &call->send ? &send_names : &receive_names;
+    struct keel_data *list = collective_allocate(collective, (size_t)length * sizeof *list);
 
-    if (!layout || !collective_check(collective, check_arrays(buffer)))
-        return (struct keel_blocks){0};
+    if (list && length > 0 && unlikely(!has_arrays(irregular)))
+        collective->error = fail(MPI_ERR_ARG, "an array that describes %s is NULL", names->buffer);
 
-    *layout = (struct layout){buffer->counts, buffer->displacements, buffer->type};
-    if (buffer->type)
-        collective_hold(collective, buffer->type);
-    for (int index = 0; index < buffer->length && !collective->error; index++)
-        collective_check(collective, add_block(collective, buffer, layout, index));
+    for (int index = 0; index < length && !collective->error; index++)
+        collective_check(collective, find_block(collective, irregular, names, index, &list[index]));
 
-    if (collective->error)
-        return (struct keel_blocks){0};
-    return (struct keel_blocks){keel_bytes(buffer->buffer, 0), 0, find_block, layout};
+    call->irregular = true;
+    blocks->list = collective->error ? NULL : list;
 }

@@ -1,35 +1,42 @@
-/* Describes the user's buffers to a collective, and checks what the entry points could not. */
+/* Describes the user's buffers to a collective, and checks what the entry points could not.
+ *
+ * The blocks are empty to begin with, and stay so if the type is NULL, as one that does not count
+ * is. They are filled in place, since copying a struct that has just been written stalls. */
 #ifndef KEEL_COLL_BLOCKS_H
 #define KEEL_COLL_BLOCKS_H
 
 #include "coll/collective.h"
 
-/* One block of `count` elements. Empty if the type is NULL, as one that does not count is. */
-static inline struct keel_blocks single_block(struct collective *collective, const void *buffer,
-                                              MPI_Count count, struct datatype *type)
+static inline void set_data(struct keel_data *to, struct data data)
+{
+    to->base = data.base;
+    to->size = data.size;
+    to->type = (struct keel_type *)data.type;
+}
+
+/* One block of `count` elements. */
+static inline void describe_block(struct collective *collective, struct keel_blocks *blocks,
+                                  const void *buffer, MPI_Count count, struct datatype *type)
 {
     if (!type)
-        return (struct keel_blocks){0};
-    if (unlikely(!type->contiguous))
+        return;
+
+    set_data(&blocks->first, data_of(buffer, count, type));
+    if (unlikely(blocks->first.type))
         collective_hold(collective, type);
-    return keel_one_block(data_for_plugin(data_of(buffer, count, type)));
 }
 
 /* Likewise, one after another. */
-static inline struct keel_blocks regular_blocks(struct collective *collective, const void *buffer,
-                                                MPI_Count count, struct datatype *type)
+static inline void describe_regular(struct collective *collective, struct keel_blocks *blocks,
+                                    const void *buffer, MPI_Count count, struct datatype *type)
 {
-    struct keel_blocks blocks = single_block(collective, buffer, count, type);
-
+    describe_block(collective, blocks, buffer, count, type);
     if (type)
-        blocks.stride = (ptrdiff_t)((size_t)count * (size_t)type->extent);
-    return blocks;
+        blocks->stride = (ptrdiff_t)((size_t)count * (size_t)type->extent);
 }
 
-/* The buffer of a v or a w form. The arrays stay the user's. */
+/* The buffer of a v or a w form. */
 struct irregular {
-    bool is_sent; /* which names the parameters */
-    int length;
     const void *buffer;
     struct numbers counts;
     struct numbers displacements;
@@ -39,12 +46,14 @@ struct irregular {
     const MPI_Datatype *types;
 };
 
-struct keel_blocks irregular_blocks(struct collective *collective, const struct irregular *buffer);
+/* `blocks` is one of the call's two buffers. The user's arrays are not needed afterwards. */
+void describe_irregular(struct collective *collective, struct keel_blocks *blocks, int length,
+                        const struct irregular *irregular);
 
 /* Checks an entry of an array of counts. */
 int check_count_at(const char *name, int index, MPI_Count count);
 
-/* The description of a call whose input is its output too. */
+/* Describes a call whose input is its output too, and gives the error class. */
 COLD int fail_aliased(void);
 
 #endif

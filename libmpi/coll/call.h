@@ -39,11 +39,6 @@ static inline struct call *call_behind(struct keel_call *seen)
     return container_of(seen, struct call, seen);
 }
 
-static inline struct keel_data data_for_plugin(struct data data)
-{
-    return (struct keel_data){data.base, data.size, (struct keel_type *)data.type};
-}
-
 static inline struct data data_from_plugin(const struct keel_data *data)
 {
     return (struct data){data->base, data->size, (struct datatype *)data->type};

@@ -7,6 +7,8 @@
 #include "request/request.h"
 #include "request/status.h"
 
+#include <sys/param.h>
+
 /* How often a blocking call polls shared memory before it waits through the engine. */
 #define PATIENCE 4096
 
@@ -15,11 +17,43 @@ _Static_assert(KEEL_ROOT_HERE == MPI_ROOT && KEEL_ROOT_BESIDE == MPI_PROC_NULL,
 
 static struct pool kept_collectives = {.block_size = sizeof(struct collective)};
 
+struct collective *collective_open(struct collective *room, enum keel_collective kind, int root,
+                                   struct comm *comm, struct launch launch)
+{
+    struct collective *kept = launch.form == LAUNCH_BLOCKING ? NULL : pool_take(&kept_collectives);
+    struct collective *collective = kept ? kept : room;
+    struct keel_call *call = call_of(collective);
+
+    call->kind = kind;
+    call->root = root;
+    call->irregular = false;
+    call->send = (struct keel_blocks){0};
+    call->receive = (struct keel_blocks){0};
+
+    collective->comm = comm;
+    collective->stage = NULL;
+    SLIST_INIT(&collective->memory);
+    SLIST_INIT(&collective->held);
+    collective->error = MPI_SUCCESS;
+    collective->bytes_used = 0;
+    collective->pooled = kept;
+
+    if (unlikely((!kept && launch.form != LAUNCH_BLOCKING) ||
+                 (!comm->collectives && !collectives_make(comm))))
+        collective->error = fail_no_memory();
+    return collective;
+}
+
 void *collective_allocate(struct collective *collective, size_t size)
 {
-    void *memory = collective->error ? NULL : scratch_take(&collective->memory, size);
+    void *memory = collective->bytes + collective->bytes_used;
 
-    if (!memory && !collective->error)
+    if (unlikely(collective->error))
+        return NULL;
+
+    if (size <= sizeof collective->bytes - collective->bytes_used)
+        collective->bytes_used += (unsigned)roundup(size, _Alignof(max_align_t));
+    else if (!(memory = scratch_take(&collective->memory, size)))
         collective->error = fail_no_memory();
     return memory;
 }
@@ -50,8 +84,17 @@ static OUT_OF_LINE void release_memory(struct collective *collective)
 
 static void close_collective(struct collective *collective)
 {
-    if (unlikely(!SLIST_EMPTY(&collective->memory)))
+    if (unlikely(!SLIST_EMPTY(&collective->memory) || !SLIST_EMPTY(&collective->held)))
         release_memory(collective);
+}
+
+/* Frees a collective of any form, and gives the code. */
+static int discard(struct collective *collective, int code)
+{
+    close_collective(collective);
+    if (collective->pooled)
+        pool_give(&kept_collectives, collective->pooled);
+    return code;
 }
 
 static COLD int describe_outcome(const struct run *run)
@@ -83,7 +126,7 @@ static enum task_state advance_run(struct run *run)
     return state;
 }
 
-static enum task_state step_run(struct task *task)
+static __attribute__((flatten)) enum task_state step_run(struct task *task)
 {
     struct run *run = container_of(task, struct run, task);
     enum task_state state = advance_run(run);
@@ -162,9 +205,7 @@ static int report_request(struct request *request, MPI_Status *status)
 
 static int dispose_nonblocking(struct request *request)
 {
-    close_collective(request->state);
-    pool_give(&kept_collectives, request->state);
-    return MPI_SUCCESS;
+    return discard(request->state, MPI_SUCCESS);
 }
 
 static int dispose_persistent(struct request *request)
@@ -188,61 +229,46 @@ static const struct request_class persistent_class = {
     .must_be_awaited = true,
 };
 
-/* NULL, with the failure described, if memory has run out. */
-static struct request *move_to_request(struct collective *collective,
-                                       const struct request_class *class)
+static int give_to_request(struct collective *collective, const struct request_class *class,
+                           struct request **request)
 {
-    struct collective *kept = pool_take(&kept_collectives);
-    struct request *request = kept ? request_new(class, collective->comm) : NULL;
+    *request = request_new(class, collective->comm);
+    if (unlikely(!*request))
+        return discard(collective, MPI_ERR_NO_MEM);
 
-    if (unlikely(!request)) {
-        free(kept);
-        close_collective(collective);
-        describe_failure("out of memory");
-        return NULL;
-    }
-
-    *kept = *collective;
-    request->state = kept;
-    return request;
+    (*request)->state = collective;
+    return MPI_SUCCESS;
 }
 
-static OUT_OF_LINE int launch_nonblocking(struct collective *collective, struct request **request)
+static int launch_nonblocking(struct collective *collective, struct request **request)
 {
-    *request = move_to_request(collective, &nonblocking_class);
-    return *request ? start_request(*request) : MPI_ERR_NO_MEM;
+    int code = give_to_request(collective, &nonblocking_class, request);
+
+    return code ? code : start_request(*request);
 }
 
 static OUT_OF_LINE int launch_persistent(struct collective *collective, struct request **request)
 {
     struct team *team = team_for_persistent_call(collective->comm);
 
-    if (!team) {
-        close_collective(collective);
-        return fail_no_memory();
-    }
+    if (!team)
+        return discard(collective, fail_no_memory());
 
-    collective->run.call.seen.team = &team->seen;
-    *request = move_to_request(collective, &persistent_class);
-    if (*request)
-        return MPI_SUCCESS;
+    call_of(collective)->team = &team->seen;
 
-    team_free(team);
-    return MPI_ERR_NO_MEM;
+    int code = give_to_request(collective, &persistent_class, request);
+
+    if (code)
+        team_free(team);
+    return code;
 }
 
-int collective_launch(struct collective *collective, struct launch launch)
+__attribute__((flatten)) int collective_launch(struct collective *collective, struct launch launch)
 {
-    struct comm *comm = collective->comm;
+    if (unlikely(collective->error))
+        return discard(collective, collective->error);
 
-    if (unlikely(!comm->collectives) && !collective->error && !collectives_make(comm))
-        collective->error = fail_no_memory();
-    if (unlikely(collective->error)) {
-        close_collective(collective);
-        return collective->error;
-    }
-
-    collective->run.call.seen.team = &comm->collectives->team.seen;
+    call_of(collective)->team = &collective->comm->collectives->team.seen;
     if (launch.form == LAUNCH_BLOCKING)
         return run_blocking(collective);
     if (launch.form == LAUNCH_NONBLOCKING)

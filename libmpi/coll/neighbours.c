@@ -4,97 +4,86 @@
 #include "procedures.h"
 #include "topology/topology.h"
 
-/* After a failure the call has no neighbours. */
-static struct keel_call *open_among_neighbours(struct collective *collective, struct comm *comm)
-{
-    static const struct keel_neighbours nobody;
-    struct keel_call *call = collective_open(collective, KEEL_NEIGHBOURS, 0, comm);
-    struct keel_neighbours *kept = collective_allocate(collective, sizeof *kept);
-    struct neighbours found;
-
-    call->neighbours = &nobody;
-    if (kept && collective_check(collective, topology_neighbours(comm, &found))) {
-        *kept = (struct keel_neighbours){found.source_count, found.destination_count, found.sources,
-                                         found.destinations, found.cartesian};
-        call->neighbours = kept;
-    }
-    return call;
-}
-
-static int neighbour_count(const struct collective *collective, bool is_sent)
-{
-    const struct keel_neighbours *neighbours = collective->run.call.seen.neighbours;
-
-    return is_sent ? neighbours->destination_count : neighbours->source_count;
-}
+/* A buffer: `count` elements for each neighbour, or the same for all, or irregular. */
+struct side {
+    enum {
+        SIDE_REGULAR,
+        SIDE_SHARED,
+        SIDE_IRREGULAR,
+    } shape;
+    MPI_Count count;
+    struct irregular memory;
+};
 
 /* A rank without neighbours on one side needs no buffer there. */
-static struct keel_blocks equal_blocks(struct collective *collective, bool is_sent,
-                                       const void *buffer, MPI_Count count, struct datatype *type)
+static void describe_side(struct collective *collective, struct keel_blocks *blocks, int neighbours,
+                          const struct side *side)
 {
-    const char *name = is_sent ? "sendbuf" : "recvbuf";
+    const char *name = blocks == &call_of(collective)->send ? "sendbuf" : "recvbuf";
+    const struct irregular *memory = &side->memory;
 
-    if (collective->error || neighbour_count(collective, is_sent) == 0 ||
-        !collective_check(collective, check_buffer(name, buffer, count, type)))
-        return (struct keel_blocks){0};
-    return regular_blocks(collective, buffer, count, type);
+    if (side->shape == SIDE_IRREGULAR)
+        describe_irregular(collective, blocks, neighbours, memory);
+    else if (neighbours > 0 && !collective->error &&
+             collective_check(collective,
+                              check_buffer(name, memory->buffer, side->count, memory->type)))
+        describe_regular(collective, blocks, memory->buffer, side->count, memory->type);
+
+    if (side->shape == SIDE_SHARED)
+        blocks->stride = 0;
 }
 
-static struct keel_blocks unequal_blocks(struct collective *collective, struct irregular buffer)
+static int exchange(const struct side *outgoing, const struct side *incoming, struct comm *comm,
+                    struct launch launch)
 {
-    collective->run.call.seen.irregular = true;
-    buffer.length = neighbour_count(collective, buffer.is_sent);
-    return irregular_blocks(collective, &buffer);
+    struct neighbours found;
+    int code = topology_neighbours(comm, &found);
+
+    if (code)
+        return code;
+
+    struct collective room;
+    struct collective *collective = collective_open(&room, KEEL_NEIGHBOURS, 0, comm, launch);
+    struct keel_neighbours *kept = collective_allocate(collective, sizeof *kept);
+    struct keel_call *call = call_of(collective);
+
+    if (kept)
+        *kept = (struct keel_neighbours){found.source_count, found.destination_count, found.sources,
+                                         found.destinations, found.cartesian};
+    call->neighbours = kept;
+    describe_side(collective, &call->send, found.destination_count, outgoing);
+    describe_side(collective, &call->receive, found.source_count, incoming);
+    return collective_launch(collective, launch);
 }
 
 int mpi_neighbor_allgather(const void *sendbuf, MPI_Count sendcount, struct datatype *sendtype,
                            void *recvbuf, MPI_Count recvcount, struct datatype *recvtype,
                            struct comm *comm, struct launch launch)
 {
-    struct collective collective;
-    struct keel_call *call = open_among_neighbours(&collective, comm);
+    struct side outgoing = {SIDE_SHARED, sendcount, {sendbuf, .type = sendtype}};
+    struct side incoming = {SIDE_REGULAR, recvcount, {recvbuf, .type = recvtype}};
 
-    call->send =
-        keel_one_block(equal_blocks(&collective, true, sendbuf, sendcount, sendtype).first);
-    call->receive = equal_blocks(&collective, false, recvbuf, recvcount, recvtype);
-    return collective_launch(&collective, launch);
+    return exchange(&outgoing, &incoming, comm, launch);
 }
 
 int mpi_neighbor_allgatherv(const void *sendbuf, MPI_Count sendcount, struct datatype *sendtype,
                             void *recvbuf, struct numbers recvcounts, struct numbers displs,
                             struct datatype *recvtype, struct comm *comm, struct launch launch)
 {
-    struct irregular incoming = {false, 0, recvbuf, recvcounts, displs, .type = recvtype};
-    struct collective collective;
-    struct keel_call *call = open_among_neighbours(&collective, comm);
+    struct side outgoing = {SIDE_SHARED, sendcount, {sendbuf, .type = sendtype}};
+    struct side incoming = {SIDE_IRREGULAR, 0, {recvbuf, recvcounts, displs, .type = recvtype}};
 
-    call->send =
-        keel_one_block(equal_blocks(&collective, true, sendbuf, sendcount, sendtype).first);
-    call->receive = unequal_blocks(&collective, incoming);
-    return collective_launch(&collective, launch);
+    return exchange(&outgoing, &incoming, comm, launch);
 }
 
 int mpi_neighbor_alltoall(const void *sendbuf, MPI_Count sendcount, struct datatype *sendtype,
                           void *recvbuf, MPI_Count recvcount, struct datatype *recvtype,
                           struct comm *comm, struct launch launch)
 {
-    struct collective collective;
-    struct keel_call *call = open_among_neighbours(&collective, comm);
+    struct side outgoing = {SIDE_REGULAR, sendcount, {sendbuf, .type = sendtype}};
+    struct side incoming = {SIDE_REGULAR, recvcount, {recvbuf, .type = recvtype}};
 
-    call->send = equal_blocks(&collective, true, sendbuf, sendcount, sendtype);
-    call->receive = equal_blocks(&collective, false, recvbuf, recvcount, recvtype);
-    return collective_launch(&collective, launch);
-}
-
-static int exchange_unequal(struct irregular outgoing, struct irregular incoming, struct comm *comm,
-                            struct launch launch)
-{
-    struct collective collective;
-    struct keel_call *call = open_among_neighbours(&collective, comm);
-
-    call->send = unequal_blocks(&collective, outgoing);
-    call->receive = unequal_blocks(&collective, incoming);
-    return collective_launch(&collective, launch);
+    return exchange(&outgoing, &incoming, comm, launch);
 }
 
 int mpi_neighbor_alltoallv(const void *sendbuf, struct numbers sendcounts, struct numbers sdispls,
@@ -102,10 +91,10 @@ int mpi_neighbor_alltoallv(const void *sendbuf, struct numbers sendcounts, struc
                            struct numbers rdispls, struct datatype *recvtype, struct comm *comm,
                            struct launch launch)
 {
-    struct irregular outgoing = {true, 0, sendbuf, sendcounts, sdispls, .type = sendtype};
-    struct irregular incoming = {false, 0, recvbuf, recvcounts, rdispls, .type = recvtype};
+    struct side outgoing = {SIDE_IRREGULAR, 0, {sendbuf, sendcounts, sdispls, .type = sendtype}};
+    struct side incoming = {SIDE_IRREGULAR, 0, {recvbuf, recvcounts, rdispls, .type = recvtype}};
 
-    return exchange_unequal(outgoing, incoming, comm, launch);
+    return exchange(&outgoing, &incoming, comm, launch);
 }
 
 int mpi_neighbor_alltoallw(const void *sendbuf, struct numbers sendcounts, const MPI_Aint sdispls[],
@@ -115,8 +104,8 @@ int mpi_neighbor_alltoallw(const void *sendbuf, struct numbers sendcounts, const
 {
     struct numbers from = {sdispls, sizeof *sdispls};
     struct numbers to = {rdispls, sizeof *rdispls};
-    struct irregular outgoing = {true, 0, sendbuf, sendcounts, from, .types = sendtypes};
-    struct irregular incoming = {false, 0, recvbuf, recvcounts, to, .types = recvtypes};
+    struct side outgoing = {SIDE_IRREGULAR, 0, {sendbuf, sendcounts, from, .types = sendtypes}};
+    struct side incoming = {SIDE_IRREGULAR, 0, {recvbuf, recvcounts, to, .types = recvtypes}};
 
-    return exchange_unequal(outgoing, incoming, comm, launch);
+    return exchange(&outgoing, &incoming, comm, launch);
 }

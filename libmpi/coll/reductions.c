@@ -42,10 +42,10 @@ static OUT_OF_LINE void prepare_user_op(struct collective *collective)
     reduction->workspace = collective_allocate(collective, reduction_workspace_size(reduction));
 }
 
-static void describe(struct collective *collective, struct vector input, struct vector output,
-                     struct datatype *type, struct op *op)
+static inline void describe(struct collective *collective, struct vector input,
+                            struct vector output, struct datatype *type, struct op *op)
 {
-    struct keel_call *call = &collective->run.call.seen;
+    struct keel_call *call = call_of(collective);
     bool in_place = !is_apart(input.buffer, collective->comm);
 
     if (!collective_check(collective, reduction_of(&collective->reduction, op, type)))
@@ -54,10 +54,10 @@ static void describe(struct collective *collective, struct vector input, struct 
         prepare_user_op(collective);
 
     if (input.counts)
-        call->send =
-            single_block(collective, in_place ? output.buffer : input.buffer, input.count, type);
+        describe_block(collective, &call->send, in_place ? output.buffer : input.buffer,
+                       input.count, type);
     if (output.counts)
-        call->receive = single_block(collective, output.buffer, output.count, type);
+        describe_block(collective, &call->receive, output.buffer, output.count, type);
 
     if (unlikely(!type->contiguous) || (in_place && call->kind == KEEL_REDUCE_SCATTER))
         collective->stage = stage_reduction;
@@ -69,28 +69,28 @@ static void describe(struct collective *collective, struct vector input, struct 
 int mpi_reduce(const void *sendbuf, void *recvbuf, MPI_Count count, struct datatype *datatype,
                struct op *op, int root, struct comm *comm, struct launch launch)
 {
-    struct collective collective;
+    struct collective room;
+    struct collective *collective = collective_open(&room, KEEL_REDUCE, root, comm, launch);
 
-    collective_open(&collective, KEEL_REDUCE, root, comm);
     if (takes_part(root))
-        describe(&collective, (struct vector){root >= 0, sendbuf, count},
+        describe(collective, (struct vector){root >= 0, sendbuf, count},
                  (struct vector){is_root(root, comm), recvbuf, count}, datatype, op);
-    return collective_launch(&collective, launch);
+    return collective_launch(collective, launch);
 }
 
 static int reduce_for_all(enum keel_collective kind, const void *sendbuf, void *recvbuf,
                           MPI_Count count, struct datatype *datatype, struct op *op,
                           struct comm *comm, struct launch launch)
 {
-    struct collective collective;
-
     if (kind != KEEL_ALLREDUCE && comm_is_inter(comm))
         return fail(MPI_ERR_COMM, "comm is an intercommunicator, on which there are no scans");
 
-    collective_open(&collective, kind, 0, comm);
-    describe(&collective, (struct vector){true, sendbuf, count},
+    struct collective room;
+    struct collective *collective = collective_open(&room, kind, 0, comm, launch);
+
+    describe(collective, (struct vector){true, sendbuf, count},
              (struct vector){true, recvbuf, count}, datatype, op);
-    return collective_launch(&collective, launch);
+    return collective_launch(collective, launch);
 }
 
 int mpi_allreduce(const void *sendbuf, void *recvbuf, MPI_Count count, struct datatype *datatype,
@@ -131,15 +131,16 @@ int mpi_reduce_scatter_block(const void *sendbuf, void *recvbuf, MPI_Count recvc
                              struct datatype *datatype, struct op *op, struct comm *comm,
                              struct launch launch)
 {
-    struct collective collective;
     MPI_Count total;
 
     if (__builtin_mul_overflow(recvcount, comm->size, &total))
         return fail_total();
 
-    collective_open(&collective, KEEL_REDUCE_SCATTER, 0, comm);
-    describe_scattered(&collective, sendbuf, total, recvbuf, recvcount, datatype, op);
-    return collective_launch(&collective, launch);
+    struct collective room;
+    struct collective *collective = collective_open(&room, KEEL_REDUCE_SCATTER, 0, comm, launch);
+
+    describe_scattered(collective, sendbuf, total, recvbuf, recvcount, datatype, op);
+    return collective_launch(collective, launch);
 }
 
 static int find_bounds(struct numbers counts, int ranks, size_t unit, size_t *bounds,
@@ -162,17 +163,18 @@ int mpi_reduce_scatter(const void *sendbuf, void *recvbuf, struct numbers recvco
                        struct datatype *datatype, struct op *op, struct comm *comm,
                        struct launch launch)
 {
-    struct collective collective;
-    struct keel_call *call = collective_open(&collective, KEEL_REDUCE_SCATTER, 0, comm);
-    size_t *bounds = collective_allocate(&collective, ((size_t)comm->size + 1) * sizeof *bounds);
+    struct collective room;
+    struct collective *collective = collective_open(&room, KEEL_REDUCE_SCATTER, 0, comm, launch);
+    struct keel_call *call = call_of(collective);
+    size_t *bounds = collective_allocate(collective, ((size_t)comm->size + 1) * sizeof *bounds);
     size_t unit = (size_t)datatype->size;
     MPI_Count total = 0;
 
     call->irregular = true;
     call->bounds = bounds;
     if (bounds &&
-        collective_check(&collective, find_bounds(recvcounts, comm->size, unit, bounds, &total)))
-        describe_scattered(&collective, sendbuf, total, recvbuf, number_at(recvcounts, comm->rank),
+        collective_check(collective, find_bounds(recvcounts, comm->size, unit, bounds, &total)))
+        describe_scattered(collective, sendbuf, total, recvbuf, number_at(recvcounts, comm->rank),
                            datatype, op);
-    return collective_launch(&collective, launch);
+    return collective_launch(collective, launch);
 }

@@ -29,10 +29,7 @@ struct keel_data {
 struct keel_blocks {
     struct keel_data first;
     ptrdiff_t stride;
-
-    /* If this is set, it alone finds the blocks. */
-    struct keel_data (*find)(const struct keel_blocks *blocks, int index);
-    const void *layout;
+    const struct keel_data *list; /* if this is set, the blocks are irregular, and these */
 };
 
 /* A team's shared memory, and a plugin's own notes on it. Both begin zeroed. */
@@ -128,7 +125,7 @@ struct keel_call {
 
     bool last_resort;  /* there is no other plugin to offer it to */
     unsigned patience; /* how often a step may poll before it gives up */
-    uint64_t state[8]; /* not zeroed */
+    uint64_t state[8]; /* the plugin's; not zeroed */
 };
 
 enum keel_progress {
@@ -209,7 +206,19 @@ static inline struct keel_data keel_run(const struct keel_blocks *blocks, int in
 
 static inline struct keel_data keel_block(const struct keel_blocks *blocks, int index)
 {
-    return blocks->find ? blocks->find(blocks, index) : keel_run(blocks, index, 1);
+    return blocks->list ? blocks->list[index] : keel_run(blocks, index, 1);
+}
+
+static inline size_t keel_total_size(const struct keel_blocks *blocks, int count)
+{
+    size_t total = 0;
+
+    if (!blocks->list)
+        return blocks->first.size * (size_t)count;
+
+    for (int index = 0; index < count; index++)
+        total += blocks->list[index].size;
+    return total;
 }
 
 /* Where a rank's part of the input of a reduce-scatter begins. The team's size gives the end. */

@@ -113,18 +113,30 @@ static inline struct keel_blocks keel_packed_blocks(char *base, size_t size)
     return (struct keel_blocks){.first = keel_bytes(base, size), .stride = (ptrdiff_t)size};
 }
 
-static inline struct keel_data keel_find_bounded(const struct keel_blocks *blocks, int index)
+/* Irregular blocks, one after another: block i begins bounds[i] units from the base. */
+static inline struct keel_blocks keel_bounded_blocks(struct keel_call *call, char *base,
+                                                     const size_t *bounds, size_t unit, int count)
 {
-    const size_t *bounds = blocks->layout;
-    size_t unit = blocks->first.size;
+    struct keel_data *list = call->host->scratch(call, (size_t)count * sizeof *list);
 
-    return keel_part(blocks->first.base, bounds[index] * unit, bounds[index + 1] * unit);
+    for (int index = 0; list && index < count; index++)
+        list[index] = keel_part(base, bounds[index] * unit, bounds[index + 1] * unit);
+    return (struct keel_blocks){.list = list};
 }
 
-/* Irregular blocks, one after another: block i begins bounds[i] units from the base. */
-static inline struct keel_blocks keel_bounded_blocks(char *base, const size_t *bounds, size_t unit)
+/* Blocks of the same sizes as `model`'s, one after another. */
+static inline struct keel_blocks keel_packed_like(struct keel_call *call, char *base,
+                                                  const struct keel_blocks *model, int count)
 {
-    return (struct keel_blocks){keel_bytes(base, unit), 0, keel_find_bounded, bounds};
+    if (!model->list)
+        return keel_packed_blocks(base, model->first.size);
+
+    struct keel_data *list = call->host->scratch(call, (size_t)count * sizeof *list);
+    size_t begin = 0;
+
+    for (int index = 0; list && index < count; begin += list[index++].size)
+        list[index] = keel_part(base, begin, begin + model->list[index].size);
+    return (struct keel_blocks){.list = list};
 }
 
 #endif

@@ -11,7 +11,7 @@ void add_on_subteam(struct keel_call *call, enum keel_subteam which, enum keel_c
 {
     struct keel_call inner = {.kind = kind, .root = root, .send = send, .receive = receive};
 
-    inner.irregular = send.find || receive.find;
+    inner.irregular = send.list || receive.list;
     add_inner(call, which, inner);
 }
 
@@ -54,18 +54,6 @@ int leader_of(const struct keel_team *team, int rank)
     while (team->map.node_of[leader] != team->map.node_of[rank])
         leader++;
     return leader;
-}
-
-size_t total_size(const struct keel_blocks *blocks, int count)
-{
-    size_t total = 0;
-
-    if (!blocks->find)
-        return blocks->first.size * (size_t)count;
-
-    for (int index = 0; index < count; index++)
-        total += keel_block(blocks, index).size;
-    return total;
 }
 
 static void add_reduce(struct keel_call *call, struct keel_data sum)

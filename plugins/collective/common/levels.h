@@ -5,7 +5,7 @@
 #include <keel/schedule.h>
 #include <keel/tree.h>
 
-/* Adds a collective on a subteam. Blocks that are found one by one make it irregular. */
+/* Adds a collective on a subteam. It is irregular if either buffer is. */
 void add_on_subteam(struct keel_call *call, enum keel_subteam which, enum keel_collective kind,
                     int root, struct keel_blocks send, struct keel_blocks receive);
 
@@ -34,8 +34,5 @@ void add_handover(struct keel_call *call, int from, struct keel_data outgoing, i
 
 /* The lowest rank on the node of `rank`. */
 int leader_of(const struct keel_team *team, int rank);
-
-/* How many bytes the ranks of a team give in all. */
-size_t total_size(const struct keel_blocks *blocks, int count);
 
 #endif

@@ -67,7 +67,9 @@ static struct staging staging_for(struct keel_call *call, size_t block, bool nee
     struct staging staging = {.block = block};
 
     staging.all = keel_scratch(call, needs_all ? (size_t)team->size * block : 0);
-    staging.by_node = keel_bounded_blocks(staging.all.base, team->map.before, block);
+    if (leads_node(team))
+        staging.by_node =
+            keel_bounded_blocks(call, staging.all.base, team->map.before, block, team->node_count);
 
     if (needs_all)
         staging.ours = keel_part(staging.all.base, before[0] * block, before[1] * block);

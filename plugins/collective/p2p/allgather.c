@@ -110,7 +110,7 @@ const struct keel_algorithm *plan_allgather(struct keel_call *call)
         return plan_pairwise(call);
 
     /* Every rank knows the sizes of all the blocks, even if they are irregular. */
-    size_t total = total_size(&call->receive, ranks);
+    size_t total = keel_total_size(&call->receive, ranks);
 
     if (total / (size_t)ranks <= SHORT_RING_BLOCK) {
         add_doubling(call, total);

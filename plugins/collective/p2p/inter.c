@@ -75,8 +75,9 @@ static struct keel_data gather_to_leader(struct keel_call *call)
 static void scatter_from_leader(struct keel_call *call, char *all)
 {
     add_on_subteam(call, KEEL_TEAM_LOCAL, KEEL_SCATTER, 0,
-                   call->irregular ? keel_bounded_blocks(all, call->bounds, 1)
-                                   : keel_packed_blocks(all, call->receive.first.size),
+                   call->irregular
+                       ? keel_bounded_blocks(call, all, call->bounds, 1, call->team->size)
+                       : keel_packed_blocks(all, call->receive.first.size),
                    call->receive);
 }
 
@@ -113,16 +114,12 @@ static void add_allgather(struct keel_call *call)
 static void add_irregular_allgather(struct keel_call *call)
 {
     int ranks = call->team->remote_size;
-    struct keel_data all = keel_scratch(call, total_size(&call->receive, ranks));
-    size_t begin = 0;
+    struct keel_data all = keel_scratch(call, keel_total_size(&call->receive, ranks));
+    struct keel_blocks packed = keel_packed_like(call, all.base, &call->receive, ranks);
 
     keel_add_send(call, 0, call->send.first);
-    for (int rank = 0; leads(call) && rank < ranks; rank++) {
-        size_t end = begin + keel_block(&call->receive, rank).size;
-
-        keel_add_receive(call, rank, keel_part(all.base, begin, end));
-        begin = end;
-    }
+    for (int rank = 0; leads(call) && rank < ranks; rank++)
+        keel_add_receive(call, rank, keel_block(&packed, rank));
     keel_add_wait(call);
 
     add_bcast_on(call, KEEL_TEAM_LOCAL, 0, all);

@@ -63,7 +63,7 @@ static bool post(struct view view)
     return true;
 }
 
-static enum keel_progress step(struct keel_call *call)
+static FLATTEN enum keel_progress step(struct keel_call *call)
 {
     struct view view = view_of(call);
     uint64_t *has_arrived = &call->state[0];

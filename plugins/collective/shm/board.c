@@ -24,7 +24,7 @@ static void feed_the_starved(struct view view)
         wake(view, EVERYBODY);
 }
 
-void board_show_round(struct keel_call *call, uint32_t round)
+FLATTEN void board_show_round(struct keel_call *call, uint32_t round)
 {
     struct view view = view_of(call);
     struct progress *own = &progress_of(view.board, view.size)[view.rank];
@@ -34,7 +34,7 @@ void board_show_round(struct keel_call *call, uint32_t round)
     feed_the_starved(view);
 }
 
-void board_show_call(struct keel_call *call)
+FLATTEN void board_show_call(struct keel_call *call)
 {
     struct view view = view_of(call);
     struct progress *own = &progress_of(view.board, view.size)[view.rank];

@@ -14,6 +14,10 @@
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
+/* Steps inline all that they call, but for what is rare or long. */
+#define FLATTEN __attribute__((flatten))
+#define OUT_OF_LINE __attribute__((noinline))
+
 /* Processors fetch lines in pairs. */
 #define APART _Alignas(2 * KEEL_CACHE_LINE)
 
@@ -97,6 +101,7 @@ struct view {
     struct keel_call *call;
     struct board *board;
     struct seat *seat;
+    struct slot *slots; /* this call's */
     int rank;
     int size;
 };
@@ -104,9 +109,12 @@ struct view {
 static inline struct view view_of(struct keel_call *call)
 {
     const struct keel_team *team = call->team;
+    struct board *board = (struct board *)team->share->common;
+    struct seat *seat = team->share->own;
 
-    return (struct view){call, (struct board *)team->share->common, team->share->own, team->rank,
-                         team->size};
+    return (struct view){call,       board,
+                         seat,       &board->slots[seat->call % SLOTS * (size_t)team->size],
+                         team->rank, team->size};
 }
 
 static inline struct progress *progress_of(struct board *board, int ranks)
@@ -122,7 +130,7 @@ static inline size_t board_size(int ranks)
 
 static inline struct slot *slot_of(struct view view, int rank)
 {
-    return &view.board->slots[view.seat->call % SLOTS * (size_t)view.size + (size_t)rank];
+    return &view.slots[rank];
 }
 
 static inline bool is_before(struct position one, struct position other)
@@ -157,10 +165,10 @@ static inline void wake(struct view view, int reader)
 }
 
 /* Shows that this rank needs no round of this call before the given one. */
-void board_show_round(struct keel_call *call, uint32_t round);
+OUT_OF_LINE void board_show_round(struct keel_call *call, uint32_t round);
 
 /* Shows that this rank is at the start of its current call. */
-void board_show_call(struct keel_call *call);
+OUT_OF_LINE void board_show_call(struct keel_call *call);
 
 /* Ends a call. It is quiet if no rank can have used its ring. */
 static inline enum keel_progress finish(struct view view, bool is_quiet)
@@ -171,8 +179,8 @@ static inline enum keel_progress finish(struct view view, bool is_quiet)
 }
 
 /* Ends a call in which a rank posted the wrong amount. */
-__attribute__((cold)) enum keel_progress finish_mismatched(struct keel_call *call, int rank,
-                                                           size_t given, size_t expected);
+__attribute__((cold)) OUT_OF_LINE enum keel_progress
+finish_mismatched(struct keel_call *call, int rank, size_t given, size_t expected);
 
 /* Ends a step that cannot finish its call. */
 static inline enum keel_progress interrupt(struct view view, bool has_moved)

@@ -1,16 +1,6 @@
 /* Collectives whose streams are one piece. These are all about latency, so each kind gets a step of
- * its own, compiled from the same source. */
+ * its own, compiled from the same source. A move that meets anything else goes on as a stream. */
 #include "algorithms.h"
-
-struct __attribute__((may_alias)) brief {
-    bool has_posted;
-    int taken; /* sources */
-};
-
-static inline struct brief *state_of(struct keel_call *call)
-{
-    return (struct brief *)call->state;
-}
 
 static ALWAYS_INLINE void fill(struct view view, enum keel_collective kind, char *room)
 {
@@ -21,127 +11,152 @@ static ALWAYS_INLINE void fill(struct view view, enum keel_collective kind, char
         return;
     }
 
-    struct keel_data later = keel_run(&call->send, view.rank + 1, view.size - view.rank - 1);
-    struct keel_data earlier = keel_run(&call->send, 0, view.rank);
+    if (call->irregular) {
+        lay_out(view, kind, (uint64_t *)room);
+        room += directory_size(view);
+    }
+    for (int turn = 0; turn < view.size - 1; turn++) {
+        struct keel_data block = outgoing_block(view, kind, turn);
 
-    keel_pack(call, &later, 0, room, later.size);
-    keel_pack(call, &earlier, 0, room + later.size, earlier.size);
+        keel_pack(call, &block, 0, room, block.size);
+        room += block.size;
+    }
 }
 
-/* The size of each stream, as this rank sees it. */
-static ALWAYS_INLINE size_t stream_size(struct view view, enum keel_collective kind)
+/* False if there is no room yet. */
+static ALWAYS_INLINE bool post(struct view view, enum keel_collective kind, size_t size)
+{
+    char *room = stream_reserve(view, size, 0, size);
+
+    if (unlikely(!room))
+        return false;
+
+    if (kind != KEEL_BARRIER)
+        fill(view, kind, room);
+    stream_post(view, size, 0, size, readers(view, kind));
+    return true;
+}
+
+/* False unless the stream is one piece, and holds the block that this rank expects. */
+static ALWAYS_INLINE bool take_block(struct view view, enum keel_collective kind, int writer)
+{
+    struct keel_data to = incoming_block(view, kind, writer);
+    size_t size = slot_of(view, writer)->size;
+
+    if (size > SLOT_BYTES && unlikely(size > slot_of(view, writer)->piece))
+        return false;
+
+    struct extent part = incoming_part(view, kind, writer, to.size);
+
+    if (unlikely(part.size != to.size))
+        return false;
+
+    keel_unpack(view.call, &to, 0, stream_piece(view, writer, 0) + part.begin, to.size);
+    return true;
+}
+
+/* A slot is enough for every stream of the call, as far as this rank can tell. */
+static ALWAYS_INLINE bool is_quiet(struct view view, enum keel_collective kind)
 {
     const struct keel_call *call = view.call;
+    size_t block = kind == KEEL_SCATTER ? call->receive.first.size : call->send.first.size;
 
-    if (kind == KEEL_BARRIER)
-        return 0;
-    if (!is_personal(kind))
-        return call->send.first.size;
-    return (writes(view, kind) ? call->send : call->receive).first.size * (size_t)(view.size - 1);
+    return !call->irregular &&
+           block * (is_personal(kind) ? (size_t)view.size - 1 : 1) <= SLOT_BYTES;
 }
 
-/* Does this rank's writing, unless that is done. False if there is no room yet. */
-static ALWAYS_INLINE bool post(struct view view, enum keel_collective kind, int reader)
-{
-    struct brief *state = state_of(view.call);
-    size_t size = stream_size(view, kind);
-    struct keel_data to;
-    struct keel_data from;
-
-    if (unlikely(state->has_posted))
-        return true;
-
-    if (writes(view, kind)) {
-        char *room = stream_reserve(view, size, 0, size);
-
-        if (unlikely(!room))
-            return false;
-        if (kind != KEEL_BARRIER)
-            fill(view, kind, room);
-        stream_post(view, size, 0, size, reader);
-    }
-
-    if (kind != KEEL_BARRIER && kind < KEEL_REDUCE && find_own_block(view, kind, &to, &from))
-        keel_deliver(view.call, to, from);
-    state->has_posted = true;
-    return true;
-}
-
-/* False if the stream is not what this rank expects. A block that is too short does no harm. */
-static ALWAYS_INLINE bool take_block(struct view view, enum keel_collective kind, int writer,
-                                     size_t size)
-{
-    struct keel_call *call = view.call;
-    struct keel_data to = keel_run(&call->receive, is_from_root(kind) ? 0 : writer, 1);
-    size_t blocks = is_personal(kind) ? (size_t)(view.size - 1) : 1;
-    size_t block = likely(size == to.size * blocks) ? to.size : size / blocks;
-
-    if (unlikely(block > to.size || size > brief_limit(call))) {
-        call->host->mismatch(call, writer, block, to.size);
-        return false;
-    }
-
-    size_t offset = is_personal(kind) ? turn_of(view, writer, view.rank) * block : 0;
-
-    keel_unpack(call, &to, 0, stream_piece(view, writer, 0) + offset, block);
-    return true;
-}
-
-static ALWAYS_INLINE enum keel_progress step(struct keel_call *call, enum keel_collective kind)
+static ALWAYS_INLINE enum keel_progress move(struct keel_call *call, enum keel_collective kind)
 {
     struct view view = view_of(call);
+    struct stage *stage = stage_of(call);
     struct range sources = sources_of(view, kind);
-    size_t size = stream_size(view, kind);
-    size_t offset = wanted_begin(view, kind);
 
-    if (unlikely(!post(view, kind, readers(view, kind))))
-        return interrupt(view, false);
+    if (unlikely(stage->is_streaming))
+        return step_as_stream(call);
 
-    for (int rank = sources.first + state_of(call)->taken; rank < sources.end; rank++) {
-        if (rank == view.rank) {
-            if (kind >= KEEL_REDUCE)
-                view.seat->sources[rank].operand = offset_by(call->send.first.base, offset);
-            continue;
-        }
+    if (likely(!stage->has_posted)) {
+        struct keel_data to = {0};
+        struct keel_data from = {0};
+        bool has_own = find_own_block(view, kind, &to, &from);
+        size_t size = writes(view, kind) ? lay_out(view, kind, NULL) : 0;
 
-        struct slot *slot = stream_find(view, rank);
+        if (call->irregular && unlikely(size > brief_limit(call) || from.size > brief_limit(call)))
+            return step_as_stream(call);
+        if (writes(view, kind) && unlikely(!post(view, kind, size)))
+            return interrupt(view, false);
 
-        if (unlikely(!slot)) {
-            state_of(call)->taken = rank - sources.first;
-            return KEEL_STUCK;
-        }
-
-        if (kind >= KEEL_REDUCE && unlikely(slot->size != size))
-            return finish_mismatched(call, rank, slot->size, size);
-        if (kind >= KEEL_REDUCE)
-            view.seat->sources[rank].operand = stream_piece(view, rank, 0) + offset;
-        else if (kind != KEEL_BARRIER && !take_block(view, kind, rank, slot->size))
-            return finish(view, false);
+        if (has_own)
+            keel_deliver(call, to, from);
+        stage->has_posted = true;
     }
 
-    if (kind >= KEEL_REDUCE)
-        combine_tree(call, call->receive.first.base, view.seat->sources, sources.end,
-                     call->receive.first.size);
+    for (int rank = sources.first + stage->taken; rank < sources.end; rank++) {
+        if (rank == view.rank)
+            continue;
+
+        if (unlikely(!stream_find(view, rank))) {
+            stage->taken = rank - sources.first;
+            return KEEL_STUCK;
+        }
+        if (unlikely(!take_block(view, kind, rank)))
+            return step_as_stream(call);
+    }
+    return finish(view, is_quiet(view, kind));
+}
+
+/* A barrier is a reduction of nothing. */
+static ALWAYS_INLINE enum keel_progress reduce(struct keel_call *call, enum keel_collective kind)
+{
+    struct view view = view_of(call);
+    struct stage *stage = stage_of(call);
+    struct source *sources = view.seat->sources;
+    size_t size = kind == KEEL_BARRIER ? 0 : call->send.first.size;
+    size_t offset = wanted_begin(view, kind);
+    int count = sources_of(view, kind).end;
+
+    if (likely(!stage->has_posted) && writes(view, kind) && unlikely(!post(view, kind, size)))
+        return interrupt(view, false);
+    stage->has_posted = true;
+    sources[view.rank].operand = offset_by(call->send.first.base, offset);
+
+    for (int rank = stage->taken; rank < count; rank++) {
+        if (rank == view.rank)
+            continue;
+
+        if (unlikely(!stream_find(view, rank))) {
+            stage->taken = rank;
+            return KEEL_STUCK;
+        }
+        if (kind == KEEL_BARRIER)
+            continue;
+
+        if (unlikely(slot_of(view, rank)->size != size))
+            return finish_mismatched(call, rank, slot_of(view, rank)->size, size);
+        sources[rank].operand = stream_piece(view, rank, 0) + offset;
+    }
+
+    if (kind != KEEL_BARRIER)
+        combine_tree(call, call->receive.first.base, sources, count, call->receive.first.size);
     return finish(view, size <= SLOT_BYTES);
 }
 
-#define STEP_OF(kind)                                                                              \
-    static enum keel_progress step_##kind(struct keel_call *call)                                  \
+#define STEP_OF(kind, algorithm)                                                                   \
+    static FLATTEN enum keel_progress step_##kind(struct keel_call *call)                          \
     {                                                                                              \
-        return step(call, KEEL_##kind);                                                            \
+        return algorithm(call, KEEL_##kind);                                                       \
     }
 
-STEP_OF(BARRIER)
-STEP_OF(BCAST)
-STEP_OF(GATHER)
-STEP_OF(SCATTER)
-STEP_OF(ALLGATHER)
-STEP_OF(ALLTOALL)
-STEP_OF(REDUCE)
-STEP_OF(ALLREDUCE)
-STEP_OF(REDUCE_SCATTER)
-STEP_OF(SCAN)
-STEP_OF(EXSCAN)
+STEP_OF(BCAST, move)
+STEP_OF(GATHER, move)
+STEP_OF(SCATTER, move)
+STEP_OF(ALLGATHER, move)
+STEP_OF(ALLTOALL, move)
+STEP_OF(BARRIER, reduce)
+STEP_OF(REDUCE, reduce)
+STEP_OF(ALLREDUCE, reduce)
+STEP_OF(REDUCE_SCATTER, reduce)
+STEP_OF(SCAN, reduce)
+STEP_OF(EXSCAN, reduce)
 
 #define BRIEF(kind) [KEEL_##kind] = {"one piece", step_##kind}
 

@@ -1,67 +1,34 @@
 /* Moves of any size and shape. A rank writes its stream, reads its parts of the others', and copies
- * its own block, a piece of each in turn.
- *
- * An irregular personal stream begins with a directory: where each block begins, and the end. */
+ * its own block, a piece of each in turn. */
 #include "algorithms.h"
 
 struct __attribute__((may_alias)) move {
-    bool has_begun;
+    struct stage stage;
 
-    /* The writer's. */
     uint32_t round;
     uint32_t rounds;
     int turn;
+    uint32_t shown; /* as this rank's progress */
     size_t size;
     size_t piece;
     size_t within_block;
 
-    /* The reader's. */
-    uint32_t shown;
     size_t own_copied;
     size_t own_size;
 };
 
 _Static_assert(sizeof(struct move) <= sizeof((struct keel_call){0}.state), "the state fits");
 
-static bool has_directory(const struct keel_call *call)
-{
-    return call->irregular && is_personal(call->kind);
-}
-
-static struct keel_data outgoing_block(struct view view, int turn)
-{
-    int reader = view.rank + 1 + turn;
-
-    if (!is_personal(view.call->kind))
-        return view.call->send.first;
-    return keel_block(&view.call->send, reader < view.size ? reader : reader - view.size);
-}
-
-/* Gives the size of this rank's stream, and fills the directory if there is one. */
-static size_t lay_out(struct view view, uint64_t *directory)
-{
-    const struct keel_call *call = view.call;
-    size_t end = (size_t)view.size * sizeof *directory;
-
-    if (!has_directory(call))
-        return call->send.first.size * (is_personal(call->kind) ? (size_t)view.size - 1 : 1);
-
-    for (int turn = 0; turn < view.size; turn++) {
-        if (turn > 0)
-            end += outgoing_block(view, turn - 1).size;
-        if (directory)
-            directory[turn] = end;
-    }
-    return end;
-}
-
 static void begin(struct view view, struct move *move)
 {
     struct keel_call *call = view.call;
     struct range sources = sources_of(view, call->kind);
 
-    if (writes(view, call->kind)) {
-        move->size = lay_out(view, NULL);
+    *move = (struct move){.stage = move->stage, .own_size = move->stage.has_posted ? 0 : SIZE_MAX};
+    move->stage.is_streaming = true;
+
+    if (writes(view, call->kind) && !move->stage.has_posted) {
+        move->size = lay_out(view, call->kind, NULL);
         move->piece =
             move->size <= brief_limit(call) ? move->size : piece_size_for(call, move->size);
         move->rounds =
@@ -70,21 +37,19 @@ static void begin(struct view view, struct move *move)
 
     for (int rank = sources.first; rank < sources.end; rank++)
         view.seat->sources[rank] = (struct source){.round = rank == view.rank ? NO_ROUND : 0};
-    move->own_size = SIZE_MAX;
-    move->has_begun = true;
 }
 
 static void fill(struct view view, struct move *move, char *room, size_t size)
 {
     size_t filled = 0;
 
-    if (move->round == 0 && has_directory(view.call)) {
-        lay_out(view, (uint64_t *)room);
-        filled = (size_t)view.size * sizeof(uint64_t);
+    if (move->round == 0 && has_directory(view, view.call->kind)) {
+        lay_out(view, view.call->kind, (uint64_t *)room);
+        filled = directory_size(view);
     }
 
     while (filled < size) {
-        struct keel_data block = outgoing_block(view, move->turn);
+        struct keel_data block = outgoing_block(view, view.call->kind, move->turn);
         size_t part = least(block.size - move->within_block, size - filled);
 
         keel_pack(view.call, &block, move->within_block, room + filled, part);
@@ -114,11 +79,6 @@ static bool write_piece(struct view view, struct move *move)
     return true;
 }
 
-static struct keel_data incoming_block(const struct keel_call *call, int writer)
-{
-    return is_from_root(call->kind) ? call->receive.first : keel_block(&call->receive, writer);
-}
-
 static size_t piece_size_of(const struct slot *slot)
 {
     return slot->size <= SLOT_BYTES ? SLOT_BYTES : slot->piece;
@@ -128,24 +88,14 @@ static size_t piece_size_of(const struct slot *slot)
 static void locate(struct view view, int writer, const struct slot *slot, struct source *source)
 {
     struct keel_call *call = view.call;
-    size_t expected = incoming_block(call, writer).size;
-    size_t turn = turn_of(view, writer, view.rank);
-    size_t given = slot->size;
+    size_t expected = incoming_block(view, call->kind, writer).size;
+    struct extent part = incoming_part(view, call->kind, writer, expected);
 
-    if (has_directory(call)) {
-        const uint64_t *directory = (const uint64_t *)stream_piece(view, writer, 0);
+    if (part.size > expected)
+        call->host->mismatch(call, writer, part.size, expected);
 
-        source->begin = directory[turn];
-        given = directory[turn + 1] - source->begin;
-    } else if (is_personal(call->kind)) {
-        given /= (size_t)view.size - 1;
-        source->begin = turn * given;
-    }
-
-    if (given > expected)
-        call->host->mismatch(call, writer, given, expected);
-
-    source->end = source->begin + least(given, expected);
+    source->begin = part.begin;
+    source->end = part.begin + least(part.size, expected);
     source->round =
         source->end == source->begin ? NO_ROUND : (uint32_t)(source->begin / piece_size_of(slot));
     source->is_known = true;
@@ -161,7 +111,7 @@ static bool read_piece(struct view view, int writer, struct source *source)
     if (!slot || source->round == NO_ROUND || !stream_has(slot, source->round))
         return is_news;
 
-    struct keel_data to = incoming_block(view.call, writer);
+    struct keel_data to = incoming_block(view, view.call->kind, writer);
     size_t start = source->round * piece_size_of(slot);
     size_t first = start > source->begin ? start : source->begin;
     size_t end = least(start + piece_size_of(slot), source->end);
@@ -218,12 +168,12 @@ static bool copy_own_piece(struct view view, struct move *move)
     return true;
 }
 
-static enum keel_progress step(struct keel_call *call)
+FLATTEN enum keel_progress step_as_stream(struct keel_call *call)
 {
     struct view view = view_of(call);
     struct move *move = (struct move *)call->state;
 
-    if (!move->has_begun)
+    if (!move->stage.is_streaming)
         begin(view, move);
 
     for (bool has_moved = false;; has_moved = true) {
@@ -243,4 +193,4 @@ static enum keel_progress step(struct keel_call *call)
     }
 }
 
-const struct keel_algorithm streamed_move = {"stream", step};
+const struct keel_algorithm streamed_move = {"stream", step_as_stream};

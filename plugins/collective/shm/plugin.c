@@ -33,7 +33,7 @@ static const struct keel_algorithm *choose_move(const struct keel_call *call)
     size_t block = only_reads ? call->receive.first.size : call->send.first.size;
     size_t blocks = is_personal(call->kind) ? (size_t)team->size - 1 : 1;
 
-    if (call->irregular || block * blocks > brief_limit(call))
+    if (!call->irregular && block * blocks > brief_limit(call))
         return &streamed_move;
     return &brief_algorithms[call->kind];
 }
@@ -104,7 +104,7 @@ static const struct keel_algorithm *plan(struct keel_call *call)
     if (unlikely(!team->share || team->share->owner != &identity) && !open_board(call))
         return NULL;
 
-    memset(call->state, 0, sizeof call->state);
+    call->state[0] = 0;
     return algorithm;
 }
 

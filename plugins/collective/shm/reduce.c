@@ -18,11 +18,6 @@ struct __attribute__((may_alias)) pipeline {
     bool has_failed;
 };
 
-struct extent {
-    size_t begin;
-    size_t size;
-};
-
 /* Where in the input a slice lies. */
 static struct extent slice_of(struct view view, const struct pipeline *pipeline, uint32_t round,
                               int owner)
@@ -66,7 +61,7 @@ static void begin(struct view view, struct pipeline *pipeline, bool is_sliced)
     if (is_sliced)
         most = least(most, PIECE_LIMIT / (size_t)view.size);
 
-    pipeline->is_sliced = is_sliced;
+    *pipeline = (struct pipeline){.is_sliced = is_sliced};
     pipeline->slice = most - most % call->reduction->unit;
     pipeline->rounds = (uint32_t)((share - 1) / pipeline->slice + 1);
 
@@ -256,12 +251,12 @@ static enum keel_progress step(struct keel_call *call, bool is_sliced)
     }
 }
 
-static enum keel_progress step_whole(struct keel_call *call)
+static FLATTEN enum keel_progress step_whole(struct keel_call *call)
 {
     return step(call, false);
 }
 
-static enum keel_progress step_sliced(struct keel_call *call)
+static FLATTEN enum keel_progress step_sliced(struct keel_call *call)
 {
     return step(call, true);
 }

@@ -76,4 +76,72 @@ static inline bool find_own_block(struct view view, enum keel_collective kind, s
     return true;
 }
 
+static inline struct keel_data outgoing_block(struct view view, enum keel_collective kind, int turn)
+{
+    int reader = view.rank + 1 + turn;
+
+    if (!is_personal(kind))
+        return view.call->send.first;
+    return keel_block(&view.call->send, reader < view.size ? reader : reader - view.size);
+}
+
+static inline struct keel_data incoming_block(struct view view, enum keel_collective kind,
+                                              int writer)
+{
+    return is_from_root(kind) ? view.call->receive.first : keel_block(&view.call->receive, writer);
+}
+
+/* An irregular personal stream begins with a directory: where each block begins, and the end. */
+static inline bool has_directory(struct view view, enum keel_collective kind)
+{
+    return is_personal(kind) && view.call->irregular;
+}
+
+static inline size_t directory_size(struct view view)
+{
+    return (size_t)view.size * sizeof(uint64_t);
+}
+
+/* Gives the size of this rank's stream in a move, and fills the directory unless that is NULL. */
+static inline size_t lay_out(struct view view, enum keel_collective kind, uint64_t *directory)
+{
+    size_t end = directory_size(view);
+
+    if (!has_directory(view, kind))
+        return view.call->send.first.size * (is_personal(kind) ? (size_t)view.size - 1 : 1);
+
+    for (int turn = 0; turn < view.size; turn++) {
+        if (turn > 0)
+            end += outgoing_block(view, kind, turn - 1).size;
+        if (directory)
+            directory[turn] = end;
+    }
+    return end;
+}
+
+struct extent {
+    size_t begin;
+    size_t size;
+};
+
+/* This rank's part of a stream that has been found, which is probably of the expected size. */
+static inline struct extent incoming_part(struct view view, enum keel_collective kind, int writer,
+                                          size_t expected)
+{
+    size_t size = slot_of(view, writer)->size;
+    size_t blocks = (size_t)view.size - 1;
+    size_t turn = turn_of(view, writer, view.rank);
+
+    if (has_directory(view, kind)) {
+        const uint64_t *directory = (const uint64_t *)stream_piece(view, writer, 0);
+
+        return (struct extent){directory[turn], directory[turn + 1] - directory[turn]};
+    }
+    if (!is_personal(kind))
+        return (struct extent){0, size};
+
+    size = likely(size == expected * blocks) ? expected : size / blocks;
+    return (struct extent){turn * size, size};
+}
+
 #endif

@@ -51,7 +51,8 @@ static void starve(struct view view)
     view.seat->must_look_again = true;
 }
 
-char *stream_reserve_slowly(struct keel_call *call, size_t size, uint32_t round, size_t piece)
+FLATTEN char *stream_reserve_slowly(struct keel_call *call, size_t size, uint32_t round,
+                                    size_t piece)
 {
     struct view view = view_of(call);
     char *room = try_reserve(view, size, round, piece);

@@ -19,7 +19,8 @@ static inline size_t brief_limit(const struct keel_call *call)
 /* The size of a long stream's pieces: a power of two, and enough for a word for each rank. */
 size_t piece_size_for(const struct keel_call *call, size_t size);
 
-char *stream_reserve_slowly(struct keel_call *call, size_t size, uint32_t round, size_t piece);
+OUT_OF_LINE char *stream_reserve_slowly(struct keel_call *call, size_t size, uint32_t round,
+                                        size_t piece);
 
 /* Room for a piece of a stream of `size` bytes, or NULL if readers have yet to make it. */
 static inline char *stream_reserve(struct view view, size_t size, uint32_t round, size_t piece)
