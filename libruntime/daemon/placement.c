@@ -115,10 +115,10 @@ static bool seat_by_moving_others(struct placement *placement, struct seat *seat
 
 static bool seat_all(struct placement *placement)
 {
-    int *queue = need(calloc((size_t)placement->end, sizeof *queue));
+    int *queue = need(calloc((unsigned)placement->end, sizeof *queue));
     bool seated = true;
 
-    placement->cpus = need(calloc((size_t)placement->end, sizeof *placement->cpus));
+    placement->cpus = need(calloc((unsigned)placement->end, sizeof *placement->cpus));
     for (int cpu = 0; cpu < placement->end; cpu++)
         placement->cpus[cpu].core = -1;
 
