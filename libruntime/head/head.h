@@ -22,6 +22,6 @@ struct launch {
 
 /* Runs the job to its end, and gives the exit status. It takes over the process's signals and
  * standard streams, so call it once, after keel_core_start. */
-int run_job(struct launch *launch);
+int run_job(struct launch *wanted);
 
 #endif

@@ -10,6 +10,7 @@
 #define COMPLETE_KEY ""
 
 enum progress {
+    UNASKED,
     ASKED,
     MISSING,
     NO_ROOM,
@@ -111,29 +112,19 @@ static struct question *find_question(int rank, const char *key)
     return question;
 }
 
-static void drop_question(struct question *question)
-{
-    HASH_DEL(questions, question);
-    free(question);
-}
-
-static bool ask(int rank, const char *key, struct keel_error *error)
+static struct question *add_question(int rank, const char *key)
 {
     struct question *question = calloc(1, sizeof *question);
 
-    if (question) {
-        question->subject = subject_of(rank, key);
-        HASH_ADD(hh, questions, subject, sizeof question->subject, question);
-    }
-    if (!question || !question->hh.tbl) {
-        free(question);
-        return keel_fail(error, "out of memory");
-    }
+    if (!question)
+        return NULL;
 
-    if (exchange->fetch(rank, key, error))
-        return true;
-    drop_question(question);
-    return false;
+    question->subject = subject_of(rank, key);
+    HASH_ADD(hh, questions, subject, sizeof question->subject, question);
+    if (question->hh.tbl)
+        return question;
+    free(question);
+    return NULL;
 }
 
 void take_fetched_value(int rank, const char *key, const void *value, size_t size)
@@ -143,31 +134,35 @@ void take_fetched_value(int rank, const char *key, const void *value, size_t siz
     if (!question)
         return;
 
-    if (value && store->put(rank, key, value, size))
-        drop_question(question);
-    else
+    if (value && store->put(rank, key, value, size)) {
+        HASH_DEL(questions, question);
+        free(question);
+    } else {
         question->progress = value ? NO_ROOM : MISSING;
+    }
 }
 
 void forget_missing_values(void)
 {
-    struct question *question;
-    struct question *next;
-
-    HASH_ITER (hh, questions, question, next)
+    for (struct question *question = questions; question; question = question->hh.next)
         if (question->progress != ASKED)
-            drop_question(question);
+            question->progress = UNASKED;
 }
 
 static enum keel_result look_further(int rank, const char *key, struct keel_error *error)
 {
-    const struct question *question = find_question(rank, key);
+    struct question *question = find_question(rank, key);
 
-    if (!question)
-        return ask(rank, key, error) ? KEEL_RETRY : KEEL_FAILED;
-    if (question->progress == NO_ROOM) {
+    question = question ? question : add_question(rank, key);
+    if (!question || question->progress == NO_ROOM) {
         keel_fail(error, "out of memory for the key-value store");
         return KEEL_FAILED;
+    }
+
+    if (question->progress == UNASKED) {
+        if (!exchange->fetch(rank, key, error))
+            return KEEL_FAILED;
+        question->progress = ASKED;
     }
     return question->progress == ASKED ? KEEL_RETRY : KEEL_DONE;
 }
