@@ -75,7 +75,9 @@ void describe_irregular(struct collective *collective, struct keel_blocks *block
     const struct names *names = blocks == &call->send ? &send_names : &receive_names;
     struct keel_data *list = collective_allocate(collective, (size_t)length * sizeof *list);
 
-    if (list && length > 0 && unlikely(!has_arrays(irregular)))
+    if (!list)
+        return;
+    if (length > 0 && unlikely(!has_arrays(irregular)))
         collective->error = fail(MPI_ERR_ARG, "an array that describes %s is NULL", names->buffer);
 
     for (int index = 0; index < length && !collective->error; index++)

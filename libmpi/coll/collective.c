@@ -12,8 +12,8 @@
 /* How often a blocking call polls shared memory before it waits through the engine. */
 #define PATIENCE 4096
 
-_Static_assert(KEEL_ROOT_HERE == MPI_ROOT && KEEL_ROOT_BESIDE == MPI_PROC_NULL,
-               "roots reach plugins as they are");
+_Static_assert(KEEL_ROOT_HERE == MPI_ROOT, "roots reach plugins as they are");
+_Static_assert(KEEL_ROOT_BESIDE == MPI_PROC_NULL, "likewise");
 
 static struct pool kept_collectives = {.block_size = sizeof(struct collective)};
 

@@ -2,6 +2,8 @@
  * the loops; each element's result is the same in all of the builds. */
 #include "op/kernels.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and operators. */
+
 /* The pragma says that iterations are independent, which holds even if `to` is an operand. */
 #define KERNEL(name, type, result)                                                                 \
     static void name(void *to, const void *left, const void *right, size_t size,                   \
@@ -54,6 +56,8 @@
     };                                                                                             \
     KERNEL(minloc_##name, struct name, WINS(<) ? a : b)                                            \
     KERNEL(maxloc_##name, struct name, WINS(>) ? a : b)
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define ORDER_ROW(name) [OPERATION_MIN] = min_##name, [OPERATION_MAX] = max_##name
 

@@ -88,8 +88,10 @@ enum keel_collective {
 };
 
 /* The root in the group of an intercommunicator that has it: this rank, or another. */
-#define KEEL_ROOT_HERE (-4)
-#define KEEL_ROOT_BESIDE (-3)
+enum {
+    KEEL_ROOT_HERE = -4,
+    KEEL_ROOT_BESIDE = -3,
+};
 
 /* A negative rank is no neighbour. A Cartesian grid gives -1 and then +1 for each dimension. */
 struct keel_neighbours {

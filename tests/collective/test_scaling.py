@@ -42,7 +42,7 @@ def simulate(keel):
     [
         ("barrier", 0, 1, lambda p, log: 0, lambda p: 0),
         ("bcast", 8, 1, lambda p, log: log, lambda p: 0),
-        ("bcast", 64 * MEGABYTE, 3, lambda p, log: 4, lambda p: 1),
+        ("bcast", 64 * MEGABYTE, 3, lambda p, log: 3, lambda p: 0),
         ("gather", 8, 1, lambda p, log: p, lambda p: p),
         ("scatter", 8, 1, lambda p, log: p, lambda p: p),
         ("allgather", 8, 2, lambda p, log: 2 * p, lambda p: 0),

@@ -40,9 +40,12 @@ void add_circulant_allgather(struct keel_call *call, const struct parts *parts)
     for (int held = 1; held < team->size; held *= 2) {
         int count = lesser(held, team->size - held);
         int source = rank_after(team, team->rank, held);
+        int target = rank_before(team, team->rank, held);
 
-        add_run(call, parts, source, count, source, keel_add_receive);
-        add_run(call, parts, team->rank, count, rank_before(team, team->rank, held), keel_add_send);
+        if (!parts->origin_has_all || team->rank != parts->origin)
+            add_run(call, parts, source, count, source, keel_add_receive);
+        if (!parts->origin_has_all || target != parts->origin)
+            add_run(call, parts, team->rank, count, target, keel_add_send);
         keel_add_wait(call);
     }
 }

@@ -52,6 +52,7 @@ struct parts {
     size_t size;
     const size_t *bounds; /* NULL if it is divided evenly */
     int origin;
+    bool origin_has_all;
 };
 
 /* Gives every rank all the parts, when each has its own, in a logarithmic number of steps. */

@@ -62,12 +62,11 @@ static struct keel_data even_parts(const struct keel_call *call, struct keel_dat
                      even_bound(all.size, first + count, call->team->size));
 }
 
-/* The root's buffer may be read-only, so the parts that come back to it land in a copy. */
 static void add_scattered_bcast(struct keel_call *call)
 {
     struct branch branch = branch_of(call);
     struct keel_data data = call->receive.first;
-    struct keel_data all = data.type || branch.place == 0 ? keel_scratch(call, data.size) : data;
+    struct keel_data all = data.type ? keel_scratch(call, data.size) : data;
 
     if (branch.place == 0)
         keel_add_copy(call, all, data);
@@ -81,7 +80,7 @@ static void add_scattered_bcast(struct keel_call *call)
                                  lesser(distance, branch.count - distance)));
     keel_add_wait(call);
 
-    add_circulant_allgather(call, &(struct parts){all.base, all.size, NULL, call->root});
+    add_circulant_allgather(call, &(struct parts){all.base, all.size, NULL, call->root, true});
     if (branch.place > 0)
         keel_add_copy(call, data, all);
 }

@@ -57,12 +57,13 @@ static void begin(struct view view, struct pipeline *pipeline, bool is_sliced)
     const struct keel_call *call = view.call;
     size_t share = is_sliced ? longest_share(view) : call->send.first.size;
     size_t most = least(piece_size_for(call, share), share);
+    size_t unit = call->reduction->unit;
 
     if (is_sliced)
         most = least(most, PIECE_LIMIT / (size_t)view.size);
 
     *pipeline = (struct pipeline){.is_sliced = is_sliced};
-    pipeline->slice = most - most % call->reduction->unit;
+    pipeline->slice = most > unit ? most - most % unit : unit;
     pipeline->rounds = (uint32_t)((share - 1) / pipeline->slice + 1);
 
     if (!is_sliced && !writes(view, call->kind))

@@ -29,7 +29,9 @@ static inline bool is_personal(enum keel_collective kind)
 /* How many blocks of a personal stream come before the reader's. */
 static inline size_t turn_of(struct view view, int writer, int reader)
 {
-    return (size_t)(reader - writer - 1 + (reader > writer ? 0 : view.size));
+    int turn = reader - writer - 1 + (reader > writer ? 0 : view.size);
+
+    return (size_t)turn;
 }
 
 static inline bool writes(struct view view, enum keel_collective kind)
