@@ -182,6 +182,10 @@ bool open_server(struct keel_error *error)
         return keel_fail(error, "cannot open a local socket on %s: %s", node.plan.host,
                          strerror(errno));
 
+    size_t begun = begin_message(&node.upstream.sending, STREAM_ADDRESS);
+    put_text(&node.upstream.sending, address_name);
+    send_message(&node.upstream, begun);
+
     listener = new_watch(server, EV_READ, on_connection, NULL);
     event_add(listener, NULL);
     return true;

@@ -7,6 +7,7 @@
 #include "launch/protocol.h"
 
 #include <keel/core/settings.h>
+#include <keel/os/address.h>
 #include <keel/os/process.h>
 
 #include <errno.h>
@@ -188,6 +189,9 @@ static bool on_message(void *context, struct message *message)
     struct node *node = context;
 
     switch (message->type) {
+    case STREAM_ADDRESS:
+        snprintf(node->address, sizeof node->address, "%s", take_text(message, TEXT_LIMIT));
+        return !message->malformed;
     case STREAM_STARTED:
     case STREAM_EXITED:
         return on_rank_change(message);
@@ -217,6 +221,9 @@ static void kill_orphans(const struct node *node)
         if (processes[rank] && &nodes[launch->plan.node_of[rank]] == node)
             kill(-processes[rank], SIGKILL);
     keel_os_end_descendants(getsid(0));
+
+    if (*node->address)
+        keel_os_forget_address(node->address);
 }
 
 static void on_close(void *context)

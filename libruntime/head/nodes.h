@@ -12,6 +12,7 @@ struct node {
     const struct keel_launcher *launcher;
     struct keel_stream stream;
     struct channel channel;
+    char address[65];
     size_t credit_due;
     bool owes_input_receipt;
     bool is_done;

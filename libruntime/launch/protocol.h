@@ -25,6 +25,7 @@ enum stream_message {
     STREAM_END,         /* signal, to be followed by SIGKILL after the grace period */
 
     /* From a daemon. */
+    STREAM_ADDRESS, /* the name of its local socket, for clearing up should it be killed */
     STREAM_STARTED, /* rank, process id */
     STREAM_EXITED,  /* rank */
     STREAM_OUTPUT,  /* rank, 1 or 2, bytes */

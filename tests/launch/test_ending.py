@@ -84,12 +84,14 @@ def test_nothing_is_left(keel, actor, linux_only, victim, name):
 
 @pytest.mark.parametrize("victim", ["mpiexec", "daemon"])
 def test_ranks_end_on_any_system(keel, actor, victim):
-    job = keel.start_job(1, actor, "hang")
+    job = keel.start_job(1, "sh", "-c", 'echo "$KEEL_JOB"; exec "$0" hang', actor)
+    address = job.stdout.readline().strip()
     daemon = int(job.stdout.readline().split()[1])
 
     os.kill(daemon if victim == "daemon" else job.pid, signal.SIGKILL)
     assert finish(job).returncode != 0
     wait_until(lambda: not descendants(), "every process to end")
+    assert not Path("/tmp", address).exists()
 
 
 def test_a_successful_job_leaves_no_child(keel):
