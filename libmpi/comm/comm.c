@@ -1,20 +1,31 @@
+/* The life of a communicator. */
 #include "comm/comm.h"
 
+#include "attribute/attribute.h"
 #include "coll/coll.h"
+#include "environment/session.h"
 #include "error/error.h"
 #include "p2p/buffer.h"
 #include "procedures.h"
 
 #include <stdlib.h>
 
+/* Contexts are hashes that nobody agrees on, so each process checks that its own differ. */
+static struct index live_contexts = EMPTY_INDEX(live_contexts);
+
 static void destroy(struct object *object)
 {
     struct comm *comm = (struct comm *)object;
 
     coll_forget(comm);
+    session_remove_comm(comm);
+    index_remove(&live_contexts, &comm->context_entry);
+
     object_release(comm->object.errhandler);
     object_release(comm->group);
     object_release(comm->peers);
+    object_release(comm->topology);
+    object_release(comm->session);
     free(comm);
 }
 
@@ -27,27 +38,6 @@ struct object_class comm_class = {
     .error = MPI_ERR_COMM,
     .destroy = destroy,
 };
-
-const char *comm_label(const struct comm *comm)
-{
-    return comm->name[0] ? comm->name : "the communicator";
-}
-
-struct comm *comm_new(uint64_t context, struct group *group, struct group *peers)
-{
-    struct comm *comm = malloc(sizeof *comm);
-
-    if (comm)
-        *comm = (struct comm){
-            .object = NEW_OBJECT(&comm_class),
-            .context = context,
-            .rank = group->rank,
-            .size = group->size,
-            .group = object_retain(group),
-            .peers = object_retain(peers),
-        };
-    return comm;
-}
 
 /* The finaliser of SplitMix64. */
 static uint64_t mix(uint64_t value)
@@ -62,23 +52,70 @@ uint64_t context_derive(uint64_t parent, uint64_t distinction)
     return mix(mix(parent + 0x9e3779b97f4a7c15U) + distinction) * TRAFFIC_KINDS;
 }
 
-int mpi_comm_rank(struct comm *comm, int *rank)
+uint64_t comm_next_context(struct comm *comm)
 {
-    *rank = comm->rank;
+    return context_derive(comm->context, comm->creations++);
+}
+
+int comm_new(uint64_t context, struct group *group, struct group *peers,
+             struct errhandler *errhandler, struct comm **result)
+{
+    struct envelope key = {context, 0, 0};
+
+    if (index_first(&live_contexts, key))
+        return fail(MPI_ERR_INTERN, "two communicators drew the same context; try the call again");
+
+    struct comm *comm = group && peers ? malloc(sizeof *comm) : NULL;
+    if (!comm)
+        return fail_no_memory();
+
+    *comm = (struct comm){
+        .object = NEW_OBJECT(&comm_class),
+        .context = context,
+        .rank = group->rank,
+        .size = group->size,
+        .group = object_retain(group),
+        .peers = object_retain(peers),
+    };
+    comm->object.errhandler = object_retain(errhandler);
+    index_append(&live_contexts, &comm->context_entry, key);
+
+    *result = comm;
     return MPI_SUCCESS;
 }
 
-int mpi_comm_size(struct comm *comm, int *size)
+int comm_new_child(const struct comm *parent, uint64_t context, struct group *group,
+                   struct group *peers, struct comm **child)
 {
-    *size = comm->size;
-    return MPI_SUCCESS;
+    int code = comm_new(context, group, peers, parent->object.errhandler, child);
+
+    if (!code)
+        session_add_comm(parent->session, *child);
+    return code;
+}
+
+int comm_retire(struct comm *comm)
+{
+    int code = attributes_delete_all(comm);
+
+    if (!code) {
+        send_buffer_close(&comm->send_buffer);
+        session_remove_comm(comm);
+    }
+    return code;
 }
 
 int mpi_comm_free(struct comm *comm)
 {
     if (object_is_predefined(comm))
         return fail(MPI_ERR_COMM, "comm is %s, which cannot be freed", comm_label(comm));
+    return comm_retire(comm);
+}
 
-    send_buffer_close(&comm->send_buffer);
-    return MPI_SUCCESS;
+/* After the barrier, every member has received all that it will. */
+int mpi_comm_disconnect(struct comm *comm)
+{
+    int code = mpi_comm_free(comm);
+
+    return code ? code : mpi_barrier(comm, BLOCKING);
 }

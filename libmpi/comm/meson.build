@@ -1,1 +1,4 @@
-mpi_sources += files('comm.c', 'derive.c')
+mpi_sources += files(
+  'comm.c', 'duplicate.c', 'from_group.c', 'inquiry.c', 'inter.c', 'meeting.c', 'split.c',
+  'split_type.c',
+)

@@ -4,6 +4,7 @@
 #include "engine/bell.h"
 #include "engine/helper.h"
 #include "engine/lock.h"
+#include "engine/outbound.h"
 #include "engine/progress.h"
 #include "engine/transports.h"
 #include "error/error.h"
@@ -51,6 +52,17 @@ void engine_stop(void)
     engine_wait_until(owes_nothing, NULL);
     helper_stop();
     keel_job_set_active(false);
+}
+
+static bool has_sent_all(void *unused)
+{
+    (void)unused;
+    return !outbound_exist();
+}
+
+void engine_finish_sends(void)
+{
+    engine_wait_until(has_sent_all, NULL);
 }
 
 bool engine_shares_memory(void)

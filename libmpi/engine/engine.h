@@ -18,6 +18,9 @@ int engine_start(void);
 /* Sends what is still held, and stops the helper thread. The engine can start again. */
 void engine_stop(void);
 
+/* Waits until every send is done, for an end that no barrier precedes. */
+void engine_finish_sends(void);
+
 /* Whether the settings let ranks talk through shared memory. */
 bool engine_shares_memory(void);
 

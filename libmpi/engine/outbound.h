@@ -5,6 +5,8 @@
 #include "engine/packet.h"
 #include "engine/peer.h"
 
+bool outbound_exist(void);
+
 /* Go on with a connected peer's queues, and say whether anything was sent. */
 bool outbound_offer_queued(struct peer *peer);
 bool outbound_stream_queued(struct peer *peer);

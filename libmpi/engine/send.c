@@ -49,6 +49,13 @@ static struct pool pool = {.block_size = sizeof(struct outbound)};
 /* Those that await an answer, by peer and message number. */
 static struct index awaiting = EMPTY_INDEX(awaiting);
 
+static size_t outbound_count;
+
+bool outbound_exist(void)
+{
+    return outbound_count > 0;
+}
+
 static struct outbound *outbound_new(struct send *send)
 {
     struct outbound *outbound = pool_take(&pool);
@@ -60,6 +67,7 @@ static struct outbound *outbound_new(struct send *send)
     send->outbound = outbound;
     send->completion.done = false;
     peer_await(send->peer, 1);
+    outbound_count++;
     return outbound;
 }
 
@@ -89,6 +97,7 @@ static void finish_if_over(struct outbound *outbound)
         index_remove(&awaiting, &outbound->entry);
     passport_revoke(send->peer, outbound->passport);
     peer_await(send->peer, -1);
+    outbound_count--;
     pool_give(&pool, outbound);
 
     send->outbound = NULL;

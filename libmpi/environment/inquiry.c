@@ -15,13 +15,6 @@ int mpi_get_version(int *version, int *subversion)
     return MPI_SUCCESS;
 }
 
-int mpi_abi_get_version(int *abi_major, int *abi_minor)
-{
-    *abi_major = MPI_ABI_VERSION;
-    *abi_minor = MPI_ABI_SUBVERSION;
-    return MPI_SUCCESS;
-}
-
 int mpi_get_library_version(char *version, int *resultlen)
 {
     *resultlen = snprintf(version, MPI_MAX_LIBRARY_VERSION_STRING, "Keel MPI %s", KEEL_MPI_VERSION);

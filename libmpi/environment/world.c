@@ -1,10 +1,10 @@
 #include "environment/world.h"
 
-#include "coll/coll.h"
 #include "comm/comm.h"
 #include "engine/engine.h"
+#include "environment/instance.h"
 #include "error/handler.h"
-#include "p2p/buffer.h"
+#include "info/info.h"
 #include "procedures.h"
 
 #include <pthread.h>
@@ -34,15 +34,15 @@ static struct object **place_of(MPI_Comm handle)
 
 static int predefine(MPI_Comm handle, const char *name, uint64_t context, int first, int size)
 {
-    struct group *group = group_of_range(first, 1, size);
-    struct comm *comm = group ? comm_new(context, group, group) : NULL;
+    struct group *group = group_of_range(first, 1, size, NULL);
+    struct comm *comm;
+    int code = comm_new(context, group, group, errhandler_initial(), &comm);
 
     object_release(group);
-    if (!comm)
-        return fail_no_memory();
+    if (code)
+        return code;
 
     comm->object.handle = (int)(intptr_t)handle;
-    comm->object.errhandler = object_retain(errhandler_initial());
     snprintf(comm->name, sizeof comm->name, "%s", name);
     *place_of(handle) = &comm->object;
     return MPI_SUCCESS;
@@ -56,13 +56,14 @@ static void undefine(MPI_Comm handle)
 
 int mpi_init_thread(int *argc, char ***argv, int required, int *provided)
 {
-    (void)argc, (void)argv;
     if (stage != BEFORE_INIT)
         return fail(MPI_ERR_OTHER, "MPI_Init has been called already");
 
-    int code = engine_start();
+    bool has_arguments = argc && argv && *argv;
+    int code = instance_join();
     if (!code)
-        code = coll_start();
+        code = info_describe_environment(has_arguments ? *argc : 0, has_arguments ? *argv : NULL,
+                                         thread_level_name(required));
     if (!code)
         code = predefine(MPI_COMM_WORLD, "MPI_COMM_WORLD", WORLD_CONTEXT, 0, engine_job->size);
     if (!code)
@@ -72,7 +73,7 @@ int mpi_init_thread(int *argc, char ***argv, int required, int *provided)
 
     stage = RUNNING;
     main_thread = pthread_self();
-    *provided = thread_level = required;
+    *provided = thread_level = thread_level_for(required);
     return MPI_SUCCESS;
 }
 
@@ -88,20 +89,26 @@ static int check_running(void)
 
 int mpi_finalize(void)
 {
+    struct comm *world = object_find(&comm_class, MPI_COMM_WORLD);
     int code = check_running();
 
+    /* The standard has MPI_COMM_SELF's delete callbacks run first, while everything still works. */
+    if (!code)
+        code = comm_retire(object_find(&comm_class, MPI_COMM_SELF));
+    if (!code)
+        code = comm_retire(world);
+
+    /* Until all are here, a peer may still recall a message from this rank. */
+    if (!code)
+        code = mpi_barrier(world, BLOCKING);
     if (code)
         return code;
 
-    /* Until all are here, a peer may still recall a message from this rank. */
-    send_buffer_close(&process_send_buffer);
-    code = mpi_barrier((struct comm *)*place_of(MPI_COMM_WORLD), BLOCKING);
-
     undefine(MPI_COMM_WORLD);
     undefine(MPI_COMM_SELF);
-    engine_stop();
+    instance_leave(true);
     stage = AFTER_FINALIZE;
-    return code;
+    return MPI_SUCCESS;
 }
 
 int mpi_initialized(int *flag)

@@ -3,12 +3,12 @@
 #include "comm/comm.h"
 #include "engine/engine.h"
 #include "engine/lock.h"
+#include "error/codes.h"
 #include "error/handler.h"
 #include "procedures.h"
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* A thread's current failure. It is not thread-local data, which is scarce under dlopen. */
 struct failure {
@@ -17,9 +17,6 @@ struct failure {
 };
 
 static pthread_key_t failure_key;
-
-/* The message of the latest error of each class, for MPI_Error_string. */
-static char latest[MPI_ERR_ABI + 1][MPI_MAX_ERROR_STRING];
 
 __attribute__((constructor)) static void make_failure_key(void)
 {
@@ -56,7 +53,7 @@ void error_blame(void *object)
         failure->blamed = object_retain(object);
 }
 
-PRINTF_LIKE(2) static void say(char message[MPI_MAX_ERROR_STRING], const char *format, ...)
+void error_message(char message[MPI_MAX_ERROR_STRING], const char *format, ...)
 {
     int length = engine_job ? sprintf(message, "rank %d: ", engine_job->rank) : 0;
     va_list arguments;
@@ -66,23 +63,40 @@ PRINTF_LIKE(2) static void say(char message[MPI_MAX_ERROR_STRING], const char *f
     va_end(arguments);
 }
 
+/* Gives a reference, or NULL if there is no object at all to raise the failure on. */
+static struct object *take_culprit(struct failure *failure, struct object *own)
+{
+    struct object *culprit = failure->blamed;
+
+    failure->blamed = NULL;
+    if (culprit)
+        return culprit;
+
+    culprit = own ? own : object_find(&comm_class, MPI_COMM_SELF);
+    return culprit ? object_retain(culprit) : NULL;
+}
+
 int error_raise_and_unlock(void *object, const char *function, int code)
 {
     struct failure *failure = current_failure();
-    struct object *culprit = failure->blamed ? failure->blamed : object;
+    struct object *culprit = take_culprit(failure, object);
     char message[MPI_MAX_ERROR_STRING];
 
-    if (!culprit)
-        culprit = object_find(&comm_class, MPI_COMM_SELF);
+    error_message(message, "%s: %s", function, failure->text);
+    error_code_remember(code, message);
 
-    say(message, "%s: %s", function, failure->text);
-    if ((culprit ? culprit->errhandler : errhandler_initial())->ends_job)
-        keel_job_abort(code, message);
-    if (code > 0 && code <= MPI_ERR_ABI)
-        memcpy(latest[code], message, sizeof message);
+    if (!culprit) {
+        errhandler_invoke(errhandler_initial(), NULL, code, message);
+    } else if (culprit->class == &errhandler_class) {
+        struct errhandler *errhandler = (struct errhandler *)culprit;
 
-    object_release(failure->blamed);
-    failure->blamed = NULL;
+        errhandler_invoke(errhandler, errhandler->serves ? (void *)errhandler->serves->null_handle : NULL,
+                          code, message);
+    } else {
+        errhandler_invoke(culprit->errhandler, object_handle(culprit), code, message);
+    }
+
+    object_release(culprit);
     unlock();
     return code;
 }
@@ -97,7 +111,7 @@ void fatal(const char *format, ...)
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
 
-    say(message, "%s", text);
+    error_message(message, "%s", text);
     keel_job_abort(1, message);
 }
 
@@ -106,28 +120,6 @@ int mpi_abort(MPI_Comm comm, int errorcode)
     char message[MPI_MAX_ERROR_STRING];
 
     (void)comm;
-    say(message, "MPI_Abort was called with error code %d", errorcode);
+    error_message(message, "MPI_Abort was called with error code %d", errorcode);
     keel_job_abort(errorcode, message);
-}
-
-static int check_code(int errorcode)
-{
-    if (errorcode < 0 || errorcode > MPI_ERR_ABI)
-        return fail(MPI_ERR_ARG, "errorcode is %d, which is not an error code", errorcode);
-    return MPI_SUCCESS;
-}
-
-int mpi_error_class(int errorcode, int *errorclass)
-{
-    *errorclass = errorcode;
-    return check_code(errorcode);
-}
-
-int mpi_error_string(int errorcode, char *string, int *resultlen)
-{
-    int code = check_code(errorcode);
-
-    if (!code)
-        *resultlen = snprintf(string, MPI_MAX_ERROR_STRING, "%s", latest[errorcode]);
-    return code;
 }

@@ -15,11 +15,15 @@ COLD PRINTF_LIKE(1) void describe_failure(const char *format, ...);
 #define fail(class, ...) (describe_failure(__VA_ARGS__), (class))
 #define fail_no_memory() fail(MPI_ERR_NO_MEM, "out of memory")
 
-/* Raises the current failure on this object, rather than on the call's own. NULL does nothing. */
+/* Raises the current failure on this object, or through this error handler, rather than on the
+ * call's own. NULL does nothing. */
 COLD void error_blame(void *object);
 
 /* Calls the error handler of the object, or MPI_COMM_SELF's for NULL, and gives the code. */
 COLD int error_raise_and_unlock(void *object, const char *function, int code);
+
+/* Formats a message that begins with this process's rank. */
+PRINTF_LIKE(2) void error_message(char message[MPI_MAX_ERROR_STRING], const char *format, ...);
 
 /* Ends the job, for a fault that no call could report. Any thread may call it. */
 COLD PRINTF_LIKE(1) _Noreturn void fatal(const char *format, ...);

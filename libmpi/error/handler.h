@@ -4,14 +4,38 @@
 
 #include "error/error.h"
 
+typedef void any_function(void);
+
+/* Calls a user's function as its language, its ABI and its kind of object want. */
+typedef void errhandler_adapter(any_function *function, void *handle, int *code);
+
 struct errhandler {
     struct object object;
     bool ends_job;
+
+    /* Of a user's handler. */
+    const struct object_class *serves;
+    any_function *function;
+    errhandler_adapter *adapter;
 };
 
 extern struct object_class errhandler_class;
 
 /* The handler of errors that have no object to be raised on. */
 struct errhandler *errhandler_initial(void);
+
+int errhandler_new(const struct object_class *serves, any_function *function,
+                   errhandler_adapter *adapter, struct errhandler **errhandler);
+
+/* Checks that the handler may be set on objects of this class. */
+int errhandler_check(const struct errhandler *errhandler, const struct object_class *class);
+
+/* These serve every class of object that has a handler. */
+int errhandler_set(void *object, struct errhandler *errhandler);
+int errhandler_get(void *object, struct errhandler **errhandler);
+int errhandler_call(void *object, const char *function, int code);
+
+/* Ends the job with the message, or calls the user's function without the lock, or does nothing. */
+void errhandler_invoke(struct errhandler *errhandler, void *handle, int code, const char *message);
 
 #endif

@@ -1,1 +1,1 @@
-mpi_sources += files('error.c', 'handler.c')
+mpi_sources += files('classes.c', 'codes.c', 'error.c', 'handler.c')

@@ -1,18 +1,24 @@
 #include "group/group.h"
 
 #include "engine/engine.h"
-
-#include <mpi.h>
+#include "error/error.h"
+#include "procedures.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static void destroy(struct object *object)
 {
+    object_release(((struct group *)object)->session);
     free(object);
 }
 
+static struct group empty = {PREDEFINED_OBJECT(&group_class, 265), .rank = MPI_UNDEFINED,
+                             .stride = 1};
+
 struct object_class group_class = {
+    .predefined = (struct object *[]){NULL, &empty.object},
+    .predefined_count = 2,
     .null_handle = MPI_GROUP_NULL,
     .noun = "group",
     .null_name = "MPI_GROUP_NULL",
@@ -20,21 +26,35 @@ struct object_class group_class = {
     .destroy = destroy,
 };
 
-struct group *group_of_range(int first, int stride, int size)
+static struct group *group_new(int size, size_t listed, struct session *session)
 {
-    struct group *group = malloc(sizeof *group);
-    int distance = engine_job->rank - first;
+    struct group *group = malloc(sizeof *group + 2 * listed * sizeof(int));
 
-    if (!group)
-        return NULL;
-
-    *group = (struct group){NEW_OBJECT(&group_class), size, MPI_UNDEFINED, first, stride, NULL};
-    if (distance % stride == 0 && distance / stride >= 0 && distance / stride < size)
-        group->rank = distance / stride;
+    if (group)
+        *group = (struct group){
+            .object = NEW_OBJECT(&group_class),
+            .size = size,
+            .rank = MPI_UNDEFINED,
+            .session = session ? object_retain(session) : NULL,
+        };
     return group;
 }
 
-struct group *group_of_list(const int *processes, int size)
+struct group *group_of_range(int first, int stride, int size, struct session *session)
+{
+    if (size == 0)
+        return object_retain(&empty);
+
+    struct group *group = group_new(size, 0, session);
+    if (group) {
+        group->first = first;
+        group->stride = size == 1 ? 1 : stride;
+        group->rank = group_rank_of(group, engine_job->rank);
+    }
+    return group;
+}
+
+struct group *group_of_list(const int *processes, int size, struct session *session)
 {
     int stride = size > 1 ? processes[1] - processes[0] : 1;
     int regular = 1;
@@ -42,17 +62,114 @@ struct group *group_of_list(const int *processes, int size)
     while (regular < size && processes[regular] - processes[regular - 1] == stride)
         regular++;
     if (regular >= size)
-        return group_of_range(size ? processes[0] : 0, stride, size);
+        return group_of_range(size ? processes[0] : 0, stride, size, session);
 
-    struct group *group = malloc(sizeof *group + (size_t)size * sizeof(int));
+    struct group *group = group_new(size, (size_t)size, session);
     if (!group)
         return NULL;
 
-    *group =
-        (struct group){NEW_OBJECT(&group_class), size, MPI_UNDEFINED, 0, 0, (int *)(group + 1)};
-    memcpy(group->members, processes, (size_t)size * sizeof(int));
-    for (int rank = 0; rank < size; rank++)
+    group->members = memcpy(group + 1, processes, (size_t)size * sizeof(int));
+    group->ranks_by_process = group->members + size;
+    for (int rank = 0; rank < size; rank++) {
+        group->ranks_by_process[rank] = rank;
         if (processes[rank] == engine_job->rank)
             group->rank = rank;
+    }
     return group;
+}
+
+static int compare_ranks(const void *one, const void *other, void *members)
+{
+    return ((int *)members)[*(const int *)one] - ((int *)members)[*(const int *)other];
+}
+
+static int listed_rank_of(struct group *group, int process)
+{
+    int *ranks = group->ranks_by_process;
+    int low = 0;
+
+    if (!group->sorted)
+        qsort_r(ranks, (size_t)group->size, sizeof(int), compare_ranks, group->members);
+    group->sorted = true;
+
+    for (int high = group->size - 1; low < high;) {
+        int middle = low + (high - low) / 2;
+
+        if (group->members[ranks[middle]] < process)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return group->members[ranks[low]] == process ? ranks[low] : MPI_UNDEFINED;
+}
+
+int group_rank_of(struct group *group, int process)
+{
+    if (group->members)
+        return listed_rank_of(group, process);
+
+    div_t steps = div(process - group->first, group->stride);
+    return steps.rem == 0 && steps.quot >= 0 && steps.quot < group->size ? steps.quot
+                                                                         : MPI_UNDEFINED;
+}
+
+int group_overlap(const struct group *one, struct group *other)
+{
+    int shared = 0;
+
+    for (int rank = 0; rank < one->size; rank++)
+        shared += group_rank_of(other, group_process(one, rank)) != MPI_UNDEFINED;
+    return shared;
+}
+
+int group_compare(const struct group *one, struct group *other)
+{
+    int agreeing = 0;
+
+    if (one->size != other->size)
+        return MPI_UNEQUAL;
+
+    while (agreeing < one->size && group_process(one, agreeing) == group_process(other, agreeing))
+        agreeing++;
+    if (agreeing == one->size)
+        return MPI_IDENT;
+    return group_overlap(one, other) == one->size ? MPI_SIMILAR : MPI_UNEQUAL;
+}
+
+int mpi_group_size(struct group *group, int *size)
+{
+    *size = group->size;
+    return MPI_SUCCESS;
+}
+
+int mpi_group_rank(struct group *group, int *rank)
+{
+    *rank = group->rank;
+    return MPI_SUCCESS;
+}
+
+int mpi_group_translate_ranks(struct group *group1, int n, const int ranks1[], struct group *group2,
+                              int ranks2[])
+{
+    for (int i = 0; i < n; i++) {
+        int rank = ranks1[i];
+
+        if (rank != MPI_PROC_NULL && (rank < 0 || rank >= group1->size))
+            return fail(MPI_ERR_RANK, "ranks1[%d] is %d, but group1 has %d ranks", i, rank,
+                        group1->size);
+        ranks2[i] = rank == MPI_PROC_NULL ? rank : group_rank_of(group2, group_process(group1, rank));
+    }
+    return MPI_SUCCESS;
+}
+
+int mpi_group_compare(struct group *group1, struct group *group2, int *result)
+{
+    *result = group_compare(group1, group2);
+    return MPI_SUCCESS;
+}
+
+int mpi_group_free(struct group *group)
+{
+    (void)group;
+    return MPI_SUCCESS;
 }

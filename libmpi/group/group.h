@@ -9,10 +9,14 @@ struct group {
     int size;
     int rank; /* of this process, or MPI_UNDEFINED */
 
-    /* The members are first, first + stride, ..., unless they are listed. */
+    /* The members are first, first + stride, ... if they can be; otherwise they are listed. */
     int first;
     int stride;
     int *members;
+
+    int *ranks_by_process;   /* of a listed group, sorted at first need */
+    bool sorted;
+    struct session *session; /* a reference to the one that it derives from, or NULL */
 };
 
 extern struct object_class group_class;
@@ -23,7 +27,16 @@ static inline int group_process(const struct group *group, int rank)
 }
 
 /* Each gives one reference, or NULL if memory has run out. The list is copied. */
-struct group *group_of_range(int first, int stride, int size);
-struct group *group_of_list(const int *processes, int size);
+struct group *group_of_range(int first, int stride, int size, struct session *session);
+struct group *group_of_list(const int *processes, int size, struct session *session);
+
+/* MPI_UNDEFINED if the process is no member. */
+int group_rank_of(struct group *group, int process);
+
+/* How many members of `one` are in `other` too. */
+int group_overlap(const struct group *one, struct group *other);
+
+/* MPI_IDENT, MPI_SIMILAR or MPI_UNEQUAL. */
+int group_compare(const struct group *one, struct group *other);
 
 #endif

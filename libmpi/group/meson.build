@@ -1,1 +1,1 @@
-mpi_sources += files('group.c')
+mpi_sources += files('derive.c', 'group.c')

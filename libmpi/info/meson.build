@@ -1,1 +1,1 @@
-mpi_sources += files('info.c')
+mpi_sources += files('environment.c', 'info.c')

@@ -27,7 +27,7 @@ struct send_buffer {
 
 struct send_buffer *process_send_buffer;
 
-int send_buffer_attach(struct send_buffer **slot, void *address, MPI_Count size)
+static int attach(struct send_buffer **slot, void *address, MPI_Count size)
 {
     if (address == MPI_BUFFER_AUTOMATIC)
         size = 0;
@@ -65,7 +65,7 @@ void send_buffer_close(struct send_buffer **slot)
     free(buffer);
 }
 
-int send_buffer_detach(struct send_buffer **slot, void *address_of_pointer, MPI_Count *size)
+static int detach(struct send_buffer **slot, void *address_of_pointer, MPI_Count *size)
 {
     void *address = *slot ? (*slot)->address : NULL;
 
@@ -91,7 +91,7 @@ static void end_flushes(struct send_buffer *buffer)
 
 static const struct request_class flush_class = {.dispose = request_free_state};
 
-int send_buffer_iflush(struct send_buffer *buffer, void *owner, struct request **request)
+static int start_flush(struct send_buffer *buffer, void *owner, struct request **request)
 {
     *request = request_with_state(&flush_class, owner, sizeof(struct flush));
     if (!*request)
@@ -110,10 +110,10 @@ int send_buffer_iflush(struct send_buffer *buffer, void *owner, struct request *
     return MPI_SUCCESS;
 }
 
-int send_buffer_flush(struct send_buffer *buffer)
+static int wait_for_flush(struct send_buffer *buffer)
 {
     struct request *request;
-    int code = send_buffer_iflush(buffer, NULL, &request);
+    int code = start_flush(buffer, NULL, &request);
 
     return code ? code : mpi_wait(&(MPI_Request){request_handle(request)}, MPI_STATUS_IGNORE);
 }
@@ -165,40 +165,60 @@ void lease_end(struct lease *lease)
 
 int mpi_buffer_attach(void *buffer, MPI_Count size)
 {
-    return send_buffer_attach(&process_send_buffer, buffer, size);
+    return attach(&process_send_buffer, buffer, size);
 }
 
 int mpi_buffer_detach(void *buffer_addr, MPI_Count *size)
 {
-    return send_buffer_detach(&process_send_buffer, buffer_addr, size);
+    return detach(&process_send_buffer, buffer_addr, size);
 }
 
 int mpi_buffer_flush(void)
 {
-    return send_buffer_flush(process_send_buffer);
+    return wait_for_flush(process_send_buffer);
 }
 
 int mpi_buffer_iflush(struct request **request)
 {
-    return send_buffer_iflush(process_send_buffer, NULL, request);
+    return start_flush(process_send_buffer, NULL, request);
 }
 
 int mpi_comm_attach_buffer(struct comm *comm, void *buffer, MPI_Count size)
 {
-    return send_buffer_attach(&comm->send_buffer, buffer, size);
+    return attach(&comm->send_buffer, buffer, size);
 }
 
 int mpi_comm_detach_buffer(struct comm *comm, void *buffer_addr, MPI_Count *size)
 {
-    return send_buffer_detach(&comm->send_buffer, buffer_addr, size);
+    return detach(&comm->send_buffer, buffer_addr, size);
 }
 
 int mpi_comm_flush_buffer(struct comm *comm)
 {
-    return send_buffer_flush(comm->send_buffer);
+    return wait_for_flush(comm->send_buffer);
 }
 
 int mpi_comm_iflush_buffer(struct comm *comm, struct request **request)
 {
-    return send_buffer_iflush(comm->send_buffer, comm, request);
+    return start_flush(comm->send_buffer, comm, request);
+}
+
+int mpi_session_attach_buffer(struct session *session, void *buffer, MPI_Count size)
+{
+    return attach(&session->send_buffer, buffer, size);
+}
+
+int mpi_session_detach_buffer(struct session *session, void *buffer_addr, MPI_Count *size)
+{
+    return detach(&session->send_buffer, buffer_addr, size);
+}
+
+int mpi_session_flush_buffer(struct session *session)
+{
+    return wait_for_flush(session->send_buffer);
+}
+
+int mpi_session_iflush_buffer(struct session *session, struct request **request)
+{
+    return start_flush(session->send_buffer, session, request);
 }

@@ -8,15 +8,8 @@
 
 struct send_buffer;
 
-int send_buffer_attach(struct send_buffer **slot, void *address, MPI_Count size);
-
-/* These wait for the buffer's messages to leave. Closing does nothing to an empty slot. */
-int send_buffer_detach(struct send_buffer **slot, void *address_of_pointer, MPI_Count *size);
-int send_buffer_flush(struct send_buffer *buffer);
+/* Waits for the buffer's messages to leave, and detaches it, if there is one. */
 void send_buffer_close(struct send_buffer **slot);
-
-/* The request's errors are raised on `owner`. */
-int send_buffer_iflush(struct send_buffer *buffer, void *owner, struct request **request);
 
 extern struct send_buffer *process_send_buffer;
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from .table import Constant, Parameter, Procedure
 
 # An input of these kinds is passed by address too.
-BY_ADDRESS = ("buffer", "string", "status")
+BY_ADDRESS = ("buffer", "string", "status", "weights")
 # The standard leaves `const` off arrays of these kinds.
 NEVER_CONST = ("range", "argument", "arguments")
 ENUMERATIONS = ("MPI_T_source_order", "MPI_T_cb_safety")

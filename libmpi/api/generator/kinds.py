@@ -52,6 +52,8 @@ KINDS = {
     "pointer": Kind("void *"),
     "argument": Kind("char *"),
     "arguments": Kind("char **"),
+    # An array that is declared as a pointer, or compilers would warn of MPI_UNWEIGHTED.
+    "weights": Kind("int"),
     "range": Kind("int"),
     "varargs": Kind("..."),
     # Handles.
@@ -62,6 +64,8 @@ KINDS = {
     "datatype": handle("datatype", check="check_committed"),
     "any_datatype": handle("datatype"),
     "errhandler": handle("errhandler"),
+    # The handler of an object that the call makes, which hears of the call's own errors too.
+    "new_errhandler": handle("errhandler", has_error_handler=True),
     "group": handle("group"),
     "info": handle("info"),
     "message": handle("message"),

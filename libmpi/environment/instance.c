@@ -1,0 +1,90 @@
+#include "environment/instance.h"
+
+#include "coll/coll.h"
+#include "engine/engine.h"
+#include "engine/lock.h"
+#include "p2p/buffer.h"
+
+#include <pthread.h>
+
+static const struct {
+    int level;
+    char name[24];
+} levels[] = {
+    {MPI_THREAD_SINGLE, "MPI_THREAD_SINGLE"},
+    {MPI_THREAD_FUNNELED, "MPI_THREAD_FUNNELED"},
+    {MPI_THREAD_SERIALIZED, "MPI_THREAD_SERIALIZED"},
+    {MPI_THREAD_MULTIPLE, "MPI_THREAD_MULTIPLE"},
+};
+
+/* Held across a start or a stop, which release the lock; so it is taken before the lock. */
+static pthread_mutex_t transition = PTHREAD_MUTEX_INITIALIZER;
+static int users;
+
+static void begin_transition(void)
+{
+    unlock();
+    pthread_mutex_lock(&transition);
+    lock();
+}
+
+static int start(void)
+{
+    int code = engine_start();
+
+    if (!code && (code = coll_start()))
+        engine_stop();
+    return code;
+}
+
+int instance_join(void)
+{
+    begin_transition();
+
+    int code = users == 0 ? start() : MPI_SUCCESS;
+    if (!code)
+        users++;
+
+    pthread_mutex_unlock(&transition);
+    return code;
+}
+
+void instance_leave(bool synchronised)
+{
+    begin_transition();
+
+    if (--users == 0) {
+        send_buffer_close(&process_send_buffer);
+        if (!synchronised)
+            engine_finish_sends();
+        engine_stop();
+    }
+    pthread_mutex_unlock(&transition);
+}
+
+static size_t place_of(int level)
+{
+    size_t place = 0;
+
+    while (place < LENGTH_OF(levels) - 1 && levels[place].level < level)
+        place++;
+    return place;
+}
+
+const char *thread_level_name(int level)
+{
+    return levels[place_of(level)].name;
+}
+
+int thread_level_for(int required)
+{
+    return levels[place_of(required)].level;
+}
+
+int thread_level_named(const char *name)
+{
+    for (size_t place = 0; place < LENGTH_OF(levels); place++)
+        if (strcmp(levels[place].name, name) == 0)
+            return levels[place].level;
+    return -1;
+}
