@@ -16,7 +16,7 @@ int meeting_named(const char *stringtag, struct meeting *meeting)
     if (strnlen(stringtag, MPI_MAX_STRINGTAG_LEN + 1) > MPI_MAX_STRINGTAG_LEN)
         return fail(MPI_ERR_ARG, "stringtag has over %d characters", MPI_MAX_STRINGTAG_LEN);
 
-    *meeting = (struct meeting){TRAFFIC_CREATION, 0};
+    *meeting = (struct meeting){context_derive(UINT64_MAX, 0) + TRAFFIC_CREATION, 0};
     for (const char *letter = stringtag; *letter; letter++)
         meeting->context = context_derive(meeting->context, (uint8_t)*letter) + TRAFFIC_CREATION;
     return MPI_SUCCESS;

@@ -1,7 +1,7 @@
 /* What the standard's error classes mean. */
 #include "error/codes.h"
 
-#define TEXT_SIZE 44
+#define TEXT_SIZE 48
 #define TOOL(name) (MPI_T_ERR_##name - MPI_T_ERR_CANNOT_INIT)
 
 static const char classes[][TEXT_SIZE] = {
