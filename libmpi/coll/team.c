@@ -119,7 +119,7 @@ static struct group *group_of_part(const struct team *team, enum keel_subteam wh
                                     : map->place_of[rank] == 0)
             processes[count++] = group_process(team->group, rank);
 
-    struct group *group = group_of_list(processes, count);
+    struct group *group = group_of_list(processes, count, NULL);
 
     free(processes);
     return group;

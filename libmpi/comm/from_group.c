@@ -1,5 +1,5 @@
-/* Communicators that only the members of a group make. The first member draws the context: to derive
- * it, each process would have to count every pair of group and tag that it has ever seen. */
+/* Communicators that only the members of a group make. The first member draws the context: to
+ * derive it, each process would have to count every pair of group and tag that it has ever seen. */
 #include "comm/meeting.h"
 #include "environment/session.h"
 #include "error/handler.h"

@@ -79,7 +79,8 @@ static int check_disjoint(const struct group *local, struct group *remote)
 static int check_leader(const char *name, int leader, const struct group *group)
 {
     if (leader < 0 || leader >= group->size)
-        return fail(MPI_ERR_RANK, "%s is %d, but its group has %d ranks", name, leader, group->size);
+        return fail(MPI_ERR_RANK, "%s is %d, but its group has %d ranks", name, leader,
+                    group->size);
     return MPI_SUCCESS;
 }
 
@@ -100,7 +101,8 @@ static int find_remote_leader(struct side *side, const struct comm *peer_comm, i
 int mpi_intercomm_create(struct comm *local_comm, int local_leader, struct comm *peer_comm,
                          int remote_leader, int tag, struct comm **newintercomm)
 {
-    struct side side = {local_comm->group, local_leader, .local = meeting_in(local_comm, LOCAL_TAG)};
+    struct side side = {local_comm->group, local_leader,
+                        .local = meeting_in(local_comm, LOCAL_TAG)};
     struct group *remote = NULL;
     uint64_t context;
     int code = check_intra("local_comm", local_comm);
@@ -169,7 +171,8 @@ int mpi_intercomm_merge(struct comm *intercomm, int high, struct comm **newintra
     uint64_t claims[2] = {(uint64_t)(high != 0) << 63 | context_draw() >> 1};
 
     if (intercomm->rank == 0)
-        meeting_swap(meeting, group_process(intercomm->peers, 0), &claims[0], sizeof *claims, &claims[1], sizeof *claims);
+        meeting_swap(meeting, group_process(intercomm->peers, 0), &claims[0], sizeof *claims,
+                     &claims[1], sizeof *claims);
     meeting_broadcast(meeting, intercomm->group, 0, claims, sizeof claims);
 
     struct group *merged;

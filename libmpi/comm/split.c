@@ -59,8 +59,8 @@ static int find_fellows(struct comm *comm, struct wish wish, struct group **grou
 static int find_local_fellows(struct comm *comm, struct wish wish, struct group **group)
 {
     struct comm *local;
-    int code =
-        comm_new(comm_next_context(comm), comm->group, comm->group, comm->object.errhandler, &local);
+    int code = comm_new(comm_next_context(comm), comm->group, comm->group, comm->object.errhandler,
+                        &local);
 
     if (!code) {
         code = find_fellows(local, wish, group);

@@ -51,9 +51,10 @@ static bool are_together(const struct position *one, const struct position *othe
            one->instances[level] == other->instances[level];
 }
 
-/* The lowest rank that is with this one at a level, as a color. With `must_divide`, a level at which
- * all ranks are together does not count. */
-static int color_at(const struct comm *comm, const struct position *all, int level, bool must_divide)
+/* The lowest rank that is with this one at a level, as a color. With `must_divide`, a level at
+ * which all ranks are together does not count. */
+static int color_at(const struct comm *comm, const struct position *all, int level,
+                    bool must_divide)
 {
     const struct position *own = &all[comm->rank];
     int color = MPI_UNDEFINED;
@@ -68,7 +69,8 @@ static int color_at(const struct comm *comm, const struct position *all, int lev
     return must_divide && together == comm->size ? MPI_UNDEFINED : color;
 }
 
-/* Every rank takes part, though only some may ask about hardware. `*all` is the caller's to free. */
+/* Every rank takes part, though only some may ask about hardware. `*all` is the caller's to free.
+ */
 static int gather_positions(struct comm *comm, bool looks, struct position **all)
 {
     struct position own = {{keel_job_node_of(engine_job->rank)}};
@@ -86,9 +88,14 @@ static int gather_positions(struct comm *comm, bool looks, struct position **all
     return code ? code : found;
 }
 
-/* What this rank asks for: a color that it knows alone, a level, or the first level that divides. */
+/* What this rank asks for: a color that it knows alone, a level, or the first level that divides.
+ */
 struct criterion {
-    enum { BY_COLOR, BY_LEVEL, BY_ANY_LEVEL } kind;
+    enum {
+        BY_COLOR,
+        BY_LEVEL,
+        BY_ANY_LEVEL
+    } kind;
     int value;
 };
 
@@ -117,7 +124,8 @@ static struct criterion guided_by_resource(const struct comm *comm, const struct
     return by_color(comm->session && pset_find(pset, &members) ? members.first : MPI_UNDEFINED);
 }
 
-static int choose_color(struct comm *comm, struct criterion criterion, struct info *info, int *color)
+static int choose_color(struct comm *comm, struct criterion criterion, struct info *info,
+                        int *color)
 {
     struct position *all;
     int code = gather_positions(comm, criterion.kind != BY_COLOR, &all);

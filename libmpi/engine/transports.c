@@ -63,7 +63,8 @@ static bool check_operations(const struct keel_transport_operations *table,
     if (!table->reserve == !table->commit && !table->bulk_receive == !table->bulk_send &&
         !table->expose == !table->get)
         return true;
-    return keel_fail(error, "its table has half of a pair of operations; ask its author to mend it");
+    return keel_fail(error,
+                     "its table has half of a pair of operations; ask its author to mend it");
 }
 
 static bool check_traits(struct transport *transport, struct keel_error *error)

@@ -24,8 +24,8 @@ int mpi_abi_get_info(struct info **info)
 int mpi_abi_get_fortran_info(struct info **info)
 {
     static const char *const optional_types[] = {
-        "logical1", "logical2", "logical4",  "logical8",  "logical16", "integer1",  "integer2",
-        "integer4", "integer8", "integer16", "real2",     "real4",     "real8",     "real16",
+        "logical1", "logical2", "logical4",  "logical8",  "logical16",      "integer1", "integer2",
+        "integer4", "integer8", "integer16", "real2",     "real4",          "real8",    "real16",
         "complex4", "complex8", "complex16", "complex32", "double_complex",
     };
     const struct info_pair sizes[] = {

@@ -12,7 +12,10 @@
             "hwloc://L3Cache", "hwloc://L2Cache", "hwloc://L1Cache", "hwloc://Core", "hwloc://PU"  \
     }
 
-enum { HARDWARE_ABSENT = -2, HARDWARE_SEVERAL = -1 };
+enum {
+    HARDWARE_ABSENT = -2,
+    HARDWARE_SEVERAL = -1
+};
 
 const char *hardware_level_name(int level);
 

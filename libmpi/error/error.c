@@ -90,8 +90,9 @@ int error_raise_and_unlock(void *object, const char *function, int code)
     } else if (culprit->class == &errhandler_class) {
         struct errhandler *errhandler = (struct errhandler *)culprit;
 
-        errhandler_invoke(errhandler, errhandler->serves ? (void *)errhandler->serves->null_handle : NULL,
-                          code, message);
+        errhandler_invoke(errhandler,
+                          errhandler->serves ? (void *)errhandler->serves->null_handle : NULL, code,
+                          message);
     } else {
         errhandler_invoke(culprit->errhandler, object_handle(culprit), code, message);
     }

@@ -157,7 +157,8 @@ int mpi_group_translate_ranks(struct group *group1, int n, const int ranks1[], s
         if (rank != MPI_PROC_NULL && (rank < 0 || rank >= group1->size))
             return fail(MPI_ERR_RANK, "ranks1[%d] is %d, but group1 has %d ranks", i, rank,
                         group1->size);
-        ranks2[i] = rank == MPI_PROC_NULL ? rank : group_rank_of(group2, group_process(group1, rank));
+        ranks2[i] =
+            rank == MPI_PROC_NULL ? rank : group_rank_of(group2, group_process(group1, rank));
     }
     return MPI_SUCCESS;
 }

@@ -14,7 +14,7 @@ struct group {
     int stride;
     int *members;
 
-    int *ranks_by_process;   /* of a listed group, sorted at first need */
+    int *ranks_by_process; /* of a listed group, sorted at first need */
     bool sorted;
     struct session *session; /* a reference to the one that it derives from, or NULL */
 };

@@ -141,8 +141,8 @@ int mpi_info_set(struct info *info, const char *key, const char *value)
     if (code)
         return code;
     if (strnlen(value, MPI_MAX_INFO_VAL + 1) > MPI_MAX_INFO_VAL)
-        return fail(MPI_ERR_INFO_VALUE, "value is \"%.40s...\", which has over %d characters", value,
-                    MPI_MAX_INFO_VAL);
+        return fail(MPI_ERR_INFO_VALUE, "value is \"%.40s...\", which has over %d characters",
+                    value, MPI_MAX_INFO_VAL);
     return put_at(info, position_of(info, key), (struct info_pair){key, value});
 }
 

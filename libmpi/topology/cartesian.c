@@ -77,8 +77,9 @@ static int measure_grid(const struct comm *comm, int ndims, const int dims[], in
             return fail(MPI_ERR_DIMS, "dims[%d] is %d, but must be positive", i, dims[i]);
         points *= dims[i];
         if (points > comm->size)
-            return fail(MPI_ERR_TOPOLOGY, "dims[%d] is %d, which makes more points than %s's %d ranks",
-                        i, dims[i], comm_label(comm), comm->size);
+            return fail(MPI_ERR_TOPOLOGY,
+                        "dims[%d] is %d, which makes more points than %s's %d ranks", i, dims[i],
+                        comm_label(comm), comm->size);
     }
 
     *size = (int)points;
@@ -222,8 +223,9 @@ int mpi_cart_rank(struct comm *comm, const int coords[], int *rank)
         int coordinate = wrapped(topology, i, coords[i]);
 
         if (coordinate < 0)
-            return fail(MPI_ERR_ARG, "coords[%d] is %d, but that dimension has %d points and no period",
-                        i, coords[i], topology->grid.sizes[i]);
+            return fail(MPI_ERR_ARG,
+                        "coords[%d] is %d, but that dimension has %d points and no period", i,
+                        coords[i], topology->grid.sizes[i]);
         *rank = *rank * topology->grid.sizes[i] + coordinate;
     }
     return MPI_SUCCESS;

@@ -1,5 +1,5 @@
-/* MPI_Dims_create: of all factorings, the one whose largest and smallest factors are closest, and of
- * those the one with the least sum. */
+/* MPI_Dims_create: of all factorings, the one whose largest and smallest factors are closest, and
+ * of those the one with the least sum. */
 #include "api/checks.h"
 #include "procedures.h"
 

@@ -89,9 +89,9 @@ static int attach(struct comm *parent, struct topology *topology, struct info *i
 }
 
 int mpi_dist_graph_create_adjacent(struct comm *comm_old, int indegree, const int sources[],
-                                   const int *sourceweights, int outdegree, const int destinations[],
-                                   const int *destweights, struct info *info, int reorder,
-                                   struct comm **comm_dist_graph)
+                                   const int *sourceweights, int outdegree,
+                                   const int destinations[], const int *destweights,
+                                   struct info *info, int reorder, struct comm **comm_dist_graph)
 {
     int code = check_ends(comm_old, indegree, "sources", sources, "sourceweights", sourceweights);
 

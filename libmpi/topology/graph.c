@@ -53,8 +53,8 @@ int mpi_graph_create(struct comm *comm_old, int nnodes, const int index[], const
     (void)reorder;
     if (code)
         return code;
-    return topology_attach(comm_old, nnodes,
-                           rank < nnodes ? graph_new(nnodes, index, edges, rank) : NULL, comm_graph);
+    return topology_attach(
+        comm_old, nnodes, rank < nnodes ? graph_new(nnodes, index, edges, rank) : NULL, comm_graph);
 }
 
 int mpi_graph_map(struct comm *comm, int nnodes, const int index[], const int edges[], int *newrank)
@@ -94,7 +94,8 @@ int mpi_graph_neighbors_count(struct comm *comm, int rank, int *nneighbors)
     if (!code)
         code = check_node("rank", -1, rank, comm->size);
     if (!code)
-        *nneighbors = comm->topology->graph.ends[rank] - first_edge(comm->topology->graph.ends, rank);
+        *nneighbors =
+            comm->topology->graph.ends[rank] - first_edge(comm->topology->graph.ends, rank);
     return code;
 }
 

@@ -8,7 +8,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { TURNS = 100000, PAGE = 4096 };
+enum {
+    TURNS = 100000,
+    PAGE = 4096
+};
 
 static struct shared {
     atomic_int opened;
@@ -44,7 +47,8 @@ static void sleep_until_turn(int turn)
 
 int main(void)
 {
-    shared = mmap(NULL, 2 * (size_t)PAGE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    shared =
+        mmap(NULL, 2 * (size_t)PAGE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     assert(shared != MAP_FAILED);
 
     pid_t child = fork();

@@ -32,7 +32,11 @@ struct held {
 };
 
 struct transfer {
-    enum { BULK_SEND, BULK_RECEIVE, GET } kind;
+    enum {
+        BULK_SEND,
+        BULK_RECEIVE,
+        GET
+    } kind;
     int peer;
     uint64_t id;
     struct keel_buffer buffer;

@@ -1,5 +1,6 @@
-/* A host program like Python, Go or Java: it loads MPI with RTLD_LOCAL, owns every signal, and has a
- * timer interrupt its system calls. MPI must work, and leave every disposition and the mask alone. */
+/* A host program like Python, Go or Java: it loads MPI with RTLD_LOCAL, owns every signal, and has
+ * a timer interrupt its system calls. MPI must work, and leave every disposition and the mask
+ * alone. */
 #include <mpi.h>
 
 #include <assert.h>

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <unistd.h>
 #include <sys/sysinfo.h>
+#include <unistd.h>
 
 int keel_os_memory_file(void)
 {

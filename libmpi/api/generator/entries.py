@@ -49,8 +49,12 @@ def step(call: str, condition: str = "") -> str:
 def implementation_call(procedure: Procedure) -> str:
     arguments = [passing(each).argument for each in passed(procedure.parameters)]
     if procedure.launch:
-        extras = [f".{each.name} = {passing(each).argument}" for each in procedure.launch_parameters]
-        arguments.append(f"(struct launch){{{', '.join([f'.form = {procedure.launch}', *extras])}}}")
+        extras = [
+            f".{each.name} = {passing(each).argument}" for each in procedure.launch_parameters
+        ]
+        arguments.append(
+            f"(struct launch){{{', '.join([f'.form = {procedure.launch}', *extras])}}}"
+        )
     return f"{procedure.implementation}({', '.join(arguments)})"
 
 

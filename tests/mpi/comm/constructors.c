@@ -94,7 +94,8 @@ static void from_groups(void)
     MPI_Comm_create(WORLD, MPI_GROUP_EMPTY, &comm);
     CHECK(comm == MPI_COMM_NULL);
     if (size > 1)
-        CHECK_FAILS(MPI_Comm_create(MPI_COMM_SELF, all, &comm), MPI_ERR_GROUP, "not in MPI_COMM_SELF");
+        CHECK_FAILS(MPI_Comm_create(MPI_COMM_SELF, all, &comm), MPI_ERR_GROUP,
+                    "not in MPI_COMM_SELF");
 
     MPI_Group_free(&half);
     MPI_Group_free(&all);

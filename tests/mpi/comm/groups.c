@@ -3,7 +3,11 @@
  */
 #include "check.h"
 
-enum { MOST = 16, ROUNDS = 2000, POOL = 6 };
+enum {
+    MOST = 16,
+    ROUNDS = 2000,
+    POOL = 6
+};
 
 struct model {
     MPI_Group group;
@@ -69,7 +73,8 @@ static struct model pick(const struct model *from)
     bool excludes = random_below(&state, 2);
     struct model result = excludes ? rest : picked;
     if (as_list)
-        (excludes ? MPI_Group_excl : MPI_Group_incl)(from->group, picked.count, ranks, &result.group);
+        (excludes ? MPI_Group_excl : MPI_Group_incl)(from->group, picked.count, ranks,
+                                                     &result.group);
     else
         (excludes ? MPI_Group_range_excl : MPI_Group_range_incl)(from->group, 1, range,
                                                                  &result.group);
@@ -94,7 +99,8 @@ static void check_against(const struct model *model, const struct model *other)
 
     add_if(&shared, model, true, other);
     bool similar = shared.count == model->count && shared.count == other->count;
-    bool same = similar && !memcmp(model->members, other->members, (size_t)shared.count * sizeof(int));
+    bool same =
+        similar && !memcmp(model->members, other->members, (size_t)shared.count * sizeof(int));
     MPI_Group_compare(model->group, other->group, &value);
     CHECK_EQUAL(value, same ? MPI_IDENT : similar ? MPI_SIMILAR : MPI_UNEQUAL);
 }
@@ -113,11 +119,13 @@ static void wrong_arguments(void)
 {
     MPI_Group group;
 
-    CHECK_FAILS(MPI_Group_incl(world, 2, (int[]){0, 0}, &group), MPI_ERR_RANK, "ranks[1] names rank 0");
+    CHECK_FAILS(MPI_Group_incl(world, 2, (int[]){0, 0}, &group), MPI_ERR_RANK,
+                "ranks[1] names rank 0");
     CHECK_FAILS(MPI_Group_excl(world, 1, (int[]){99}, &group), MPI_ERR_RANK, "names rank 99");
     CHECK_FAILS(MPI_Group_range_incl(world, 1, (int[][3]){{0, 0, 0}}, &group), MPI_ERR_ARG,
                 "stride of 0");
-    CHECK_FAILS(MPI_Group_size(MPI_GROUP_NULL, &(int){0}), MPI_ERR_GROUP, "group is MPI_GROUP_NULL");
+    CHECK_FAILS(MPI_Group_size(MPI_GROUP_NULL, &(int){0}), MPI_ERR_GROUP,
+                "group is MPI_GROUP_NULL");
 }
 
 int main(void)
@@ -131,9 +139,9 @@ int main(void)
     for (int round = 0; round < ROUNDS; round++) {
         struct model *one = &pool[random_below(&state, POOL)];
         struct model *other = &pool[random_below(&state, POOL)];
-        struct model made = one->count == 0            ? everyone()
+        struct model made = one->count == 0           ? everyone()
                             : random_below(&state, 2) ? pick(one)
-                                                       : combine(one, other);
+                                                      : combine(one, other);
 
         check_against(&made, other);
         MPI_Group_free(&one->group);

@@ -6,7 +6,10 @@
 
 #define WORLD MPI_COMM_WORLD
 
-enum { LIVE = 100000, ROUNDS = 1500 };
+enum {
+    LIVE = 100000,
+    ROUNDS = 1500
+};
 
 static MPI_Comm comms[LIVE];
 

@@ -94,7 +94,8 @@ static void wrong_arguments(void)
     MPI_Info_free(&info);
 }
 
-#define CHECK_ROUND_TRIP(kind, handle) CHECK(MPI_##kind##_fromint(MPI_##kind##_toint(handle)) == (handle))
+#define CHECK_ROUND_TRIP(kind, handle)                                                             \
+    CHECK(MPI_##kind##_fromint(MPI_##kind##_toint(handle)) == (handle))
 
 static void handles_as_integers(void)
 {

@@ -105,7 +105,8 @@ static MPI_Session open_session(void)
     MPI_Session_create_errhandler(hear, &errhandler);
     MPI_Info_create(&info);
     MPI_Info_set(info, "thread_level", "MPI_THREAD_MANY");
-    CHECK_FAILS(MPI_Session_init(info, errhandler, &session), MPI_ERR_INFO_VALUE, "MPI_THREAD_MANY");
+    CHECK_FAILS(MPI_Session_init(info, errhandler, &session), MPI_ERR_INFO_VALUE,
+                "MPI_THREAD_MANY");
     MPI_Info_set(info, "thread_level", "MPI_THREAD_FUNNELED");
     MPI_Session_init(info, errhandler, &session);
     MPI_Errhandler_free(&errhandler);

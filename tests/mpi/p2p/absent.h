@@ -7,7 +7,10 @@
 #include <signal.h>
 #include <unistd.h>
 
-enum { ABSENT_BYTES = 3000000, ABSENT_BURST = 1000 };
+enum {
+    ABSENT_BYTES = 3000000,
+    ABSENT_BURST = 1000
+};
 
 static sigset_t return_signal;
 static int other_pid;

@@ -3,7 +3,10 @@
  */
 #include "check.h"
 
-enum { LENGTH = 150000, ROOM = 2 * (LENGTH + MPI_BSEND_OVERHEAD) };
+enum {
+    LENGTH = 150000,
+    ROOM = 2 * (LENGTH + MPI_BSEND_OVERHEAD)
+};
 
 static char room[ROOM];
 static char bytes[LENGTH];

@@ -7,7 +7,9 @@
 
 typedef int send_function(const void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request *);
 
-enum { LONGEST = 300000 };
+enum {
+    LONGEST = 300000
+};
 
 static const int lengths[] = {0, 8, 3000, 40000, LONGEST};
 static send_function *const modes[] = {MPI_Isend, MPI_Issend, MPI_Ibsend};

@@ -3,7 +3,9 @@
  */
 #include "check.h"
 
-enum { DEPTH = 200000 };
+enum {
+    DEPTH = 200000
+};
 
 static int values[DEPTH];
 static MPI_Request requests[DEPTH];

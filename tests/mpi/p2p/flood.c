@@ -4,7 +4,11 @@
  */
 #include "check.h"
 
-enum { MESSAGES = 12000, WORDS = 4000, CREDIT_KB = 32 * 1024 };
+enum {
+    MESSAGES = 12000,
+    WORDS = 4000,
+    CREDIT_KB = 32 * 1024
+};
 
 static int message[WORDS];
 

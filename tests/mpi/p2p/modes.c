@@ -5,7 +5,9 @@
 
 #define WORLD MPI_COMM_WORLD
 
-enum { LONG = 200000 };
+enum {
+    LONG = 200000
+};
 
 static int next;
 static int previous;

@@ -5,7 +5,13 @@
  */
 #include "check.h"
 
-enum { ROUNDS = 12, STEPS = 240, TAGS = 4, LONGEST = 90000, MOST_RANKS = 16 };
+enum {
+    ROUNDS = 12,
+    STEPS = 240,
+    TAGS = 4,
+    LONGEST = 90000,
+    MOST_RANKS = 16
+};
 
 /* What a sender tells the receiver of a message afterwards. */
 struct fate {

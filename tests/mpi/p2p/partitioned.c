@@ -13,7 +13,9 @@ struct pair {
     int index;
 };
 
-enum { ELEMENTS = 60000 };
+enum {
+    ELEMENTS = 60000
+};
 
 static struct pair out[ELEMENTS];
 static struct pair in[ELEMENTS];

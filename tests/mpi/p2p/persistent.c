@@ -5,7 +5,10 @@
  */
 #include "check.h"
 
-enum { WORDS = 300, MOST_RANKS = 64 };
+enum {
+    WORDS = 300,
+    MOST_RANKS = 64
+};
 
 static int out[MOST_RANKS][WORDS];
 static int in[MOST_RANKS][WORDS];
@@ -38,8 +41,9 @@ int main(void)
     for (int shift = 0; shift < size; shift++) {
         MPI_Recv_init(in[shift], WORDS, MPI_INT, (rank + size - shift) % size, 0, MPI_COMM_WORLD,
                       &requests[shift][0]);
-        (shift % 2 ? MPI_Send_init : MPI_Ssend_init)(
-            out[shift], WORDS, MPI_INT, (rank + shift) % size, 0, MPI_COMM_WORLD, &requests[shift][1]);
+        (shift % 2 ? MPI_Send_init : MPI_Ssend_init)(out[shift], WORDS, MPI_INT,
+                                                     (rank + shift) % size, 0, MPI_COMM_WORLD,
+                                                     &requests[shift][1]);
     }
 
     for (int round = 0; round < 4; round++)

@@ -7,7 +7,12 @@
  */
 #include "check.h"
 
-enum { GUARD = 64, LARGEST = (1 << 20) + 77, ROOM = LARGEST + 2 * GUARD, UNTOUCHED = 0xa5 };
+enum {
+    GUARD = 64,
+    LARGEST = (1 << 20) + 77,
+    ROOM = LARGEST + 2 * GUARD,
+    UNTOUCHED = 0xa5
+};
 
 static int next;
 static int previous;

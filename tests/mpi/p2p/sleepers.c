@@ -4,7 +4,10 @@
  */
 #include "check.h"
 
-enum { ROUNDS = 900, BURST = 400 };
+enum {
+    ROUNDS = 900,
+    BURST = 400
+};
 
 static void compute_for(double seconds)
 {

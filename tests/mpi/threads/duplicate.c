@@ -7,7 +7,10 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { THREADS = 4, ROUNDS = 150 };
+enum {
+    THREADS = 4,
+    ROUNDS = 150
+};
 
 static atomic_int finished;
 

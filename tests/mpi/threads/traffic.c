@@ -11,7 +11,12 @@
 
 #define WORLD MPI_COMM_WORLD
 
-enum { THREADS = 4, ROUNDS = 400, LONGEST = 100000, STOP_TAG = 100 };
+enum {
+    THREADS = 4,
+    ROUNDS = 400,
+    LONGEST = 100000,
+    STOP_TAG = 100
+};
 
 static void *talk(void *argument)
 {
