@@ -122,9 +122,11 @@ INTEGER_TEST(test_u64, uint64_t)
                 : op == PROD             ? a * b                                                   \
                 : (a < b) == (op == MIN) ? a                                                       \
                                          : b,                                                      \
-                SAME_REAL, 0, 1, -3, largest, -largest, tiniest, 1 + epsilon, INFINITY, -INFINITY) \
+                SAME_REAL, 0, 1, -3, (largest), -(largest), (tiniest), 1 + (epsilon), INFINITY,    \
+                -INFINITY)                                                                         \
     DEFINE_TEST(test_complex_##name, real _Complex, op == SUM ? a + b : a * b, SAME_COMPLEX, 0, 1, \
-                I, largest, -largest * I, tiniest, 1 + epsilon + I, 1 - epsilon + I, 3 - 7 * I)
+                I, (largest), -(largest)*I, (tiniest), 1 + (epsilon) + I, 1 - (epsilon) + I,       \
+                3 - 7 * I)
 
 FLOATING_TESTS(float, float, FLT_MAX, FLT_TRUE_MIN, FLT_EPSILON)
 FLOATING_TESTS(double, double, DBL_MAX, DBL_TRUE_MIN, DBL_EPSILON)
