@@ -150,6 +150,15 @@ const void *take_bytes(struct message *message, size_t limit, size_t *size)
     return field ? field : "";
 }
 
+void take_exactly(struct message *message, void *data, size_t size)
+{
+    size_t taken;
+    const void *field = take_bytes(message, size, &taken);
+
+    memcpy(data, field, taken);
+    message->malformed |= taken != size;
+}
+
 const char *take_text(struct message *message, size_t limit)
 {
     size_t size;

@@ -54,6 +54,7 @@ enum arrival take_message(struct buffer *buffer, size_t limit, struct message *m
 
 int32_t take_number(struct message *message, int32_t least, int32_t most);
 const void *take_bytes(struct message *message, size_t limit, size_t *size);
+void take_exactly(struct message *message, void *data, size_t size);
 const char *take_text(struct message *message, size_t limit);
 
 #endif

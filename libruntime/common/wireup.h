@@ -27,7 +27,7 @@ enum wireup_message {
     WIREUP_ACTIVE, /* 0 or 1 */
 
     /* From the daemon. */
-    WIREUP_WELCOME,  /* with the arena: id (2), size, application, universe, each rank's node */
+    WIREUP_WELCOME,  /* with the arena: id (2), secret, size, application, universe, nodes */
     WIREUP_STRANGER, /* another process is that rank, so this one is a job of its own */
     WIREUP_HEARD,
     WIREUP_RELEASE, /* crowding, the CPU to move to or -1 */

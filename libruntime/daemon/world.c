@@ -4,7 +4,6 @@
 #include "common/wireup.h"
 #include "daemon/placement.h"
 
-#include <errno.h>
 #include <unistd.h>
 #include <uthash.h>
 
@@ -24,7 +23,6 @@ struct member {
 
 struct world {
     int generation;
-    int32_t id[2];
     int arena_file;
     struct member *members;
     struct seat *seats; /* until the first fence */
@@ -40,10 +38,6 @@ static struct world *create_world(int generation, struct keel_error *error)
 {
     struct world world = {.generation = generation};
 
-    if (getentropy(world.id, sizeof world.id) != 0) {
-        keel_fail(error, "cannot get random bytes: %s", strerror(errno));
-        return NULL;
-    }
     world.arena_file = create_arena_file(node.rank_count, error);
     if (world.arena_file < 0)
         return NULL;
@@ -98,8 +92,9 @@ static void welcome(const struct member *member)
     struct buffer *sending = &member->channel->sending;
     size_t begun = begin_message(sending, WIREUP_WELCOME);
 
-    put_number(sending, member->world->id[0]);
-    put_number(sending, member->world->id[1]);
+    put_number(sending, plan->id[0]);
+    put_number(sending, plan->id[1] ^ member->world->generation);
+    put_bytes(sending, plan->secret, sizeof plan->secret);
     put_number(sending, plan->size);
     put_number(sending, member->rank->application);
     put_number(sending, plan->universe_size);

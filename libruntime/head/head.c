@@ -366,6 +366,11 @@ int run_job(struct launch *wanted)
     sigset_t all;
 
     launch = wanted;
+    if (getentropy(launch->plan.id, sizeof launch->plan.id) != 0 ||
+        getentropy(launch->plan.secret, sizeof launch->plan.secret) != 0) {
+        say("mpiexec", "cannot get random bytes: %s", strerror(errno));
+        return EXIT_FAILURE;
+    }
     complete_plan(&launch->plan);
     processes = need(calloc((size_t)launch->plan.size, sizeof *processes));
 

@@ -74,6 +74,9 @@ void put_plan(struct buffer *buffer, const struct plan *plan)
 {
     size_t begun = begin_message(buffer, STREAM_PLAN);
 
+    put_number(buffer, plan->id[0]);
+    put_number(buffer, plan->id[1]);
+    put_bytes(buffer, plan->secret, sizeof plan->secret);
     put_number(buffer, plan->size);
     put_number(buffer, plan->universe_size);
     put_number(buffer, plan->application_count);
@@ -95,6 +98,9 @@ void put_plan(struct buffer *buffer, const struct plan *plan)
 
 bool take_plan(struct message *message, struct plan *plan)
 {
+    plan->id[0] = take_number(message, INT32_MIN, INT32_MAX);
+    plan->id[1] = take_number(message, INT32_MIN, INT32_MAX);
+    take_exactly(message, plan->secret, sizeof plan->secret);
     plan->size = take_number(message, 1, RANK_LIMIT);
     plan->universe_size = take_number(message, 1, INT32_MAX);
     plan->application_count = take_number(message, 1, plan->size);

@@ -6,6 +6,8 @@
 #include "launch/binding.h"
 #include "launch/support.h"
 
+#include <keel/kvs.h>
+
 enum {
     STDIN_ALL = -2,
     STDIN_NONE = -1
@@ -21,6 +23,8 @@ struct application {
 };
 
 struct plan {
+    int32_t id[2];
+    unsigned char secret[KEEL_SECRET_SIZE];
     int size;
     int universe_size;
     int *node_of;

@@ -46,7 +46,8 @@ static bool become_singleton(struct keel_membership *membership, struct keel_err
     exchange = NULL;
     if (!refuse_foreign_launcher(error))
         return false;
-    if (getentropy(&membership->job, sizeof membership->job) != 0)
+    if (getentropy(&membership->job, sizeof membership->job) != 0 ||
+        getentropy(membership->secret, sizeof membership->secret) != 0)
         return keel_fail(error, "cannot get random bytes: %s", strerror(errno));
 
     membership->job_size = 1;
@@ -92,6 +93,7 @@ static bool take_place(const struct keel_membership *membership, struct keel_err
         .application = membership->application,
         .universe_size = membership->universe_size,
     };
+    memcpy(job.secret, membership->secret, sizeof job.secret);
     node_of = membership->node_of;
 
     snprintf(who, sizeof who, "rank %d", job.rank);

@@ -145,6 +145,7 @@ static bool read_welcome(struct message *message, struct keel_membership *member
     uint64_t low = (uint32_t)take_number(message, INT32_MIN, INT32_MAX);
 
     membership->job = high << 32 | low;
+    take_exactly(message, membership->secret, sizeof membership->secret);
     membership->rank = own_rank();
     membership->job_size = take_number(message, membership->rank + 1, RANK_LIMIT);
     membership->application = take_number(message, 0, RANK_LIMIT);

@@ -10,6 +10,7 @@
 
 #define KEEL_KEY_LIMIT 255
 #define KEEL_VALUE_LIMIT 4096
+#define KEEL_SECRET_SIZE 32
 
 struct keel_store {
     size_t size;
@@ -37,6 +38,7 @@ struct keel_membership {
     int universe_size;
     const int *node_of; /* for each rank, counting from 0; it lasts as long as the process */
     int arena_file;     /* the node's arena, or -1 if the launcher hands out none */
+    unsigned char secret[KEEL_SECRET_SIZE];
 };
 
 /* Takes the answer to a `fetch`. `value` is NULL if the rank did not publish that key. */

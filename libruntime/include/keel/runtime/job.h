@@ -19,6 +19,9 @@ struct keel_job {
     int node_count;
     enum keel_crowding crowding; /* the same on a whole node; known after the first fence */
     const struct keel_arena *arena;
+
+    /* Random, the same on all ranks, and known to nobody else. It must reach no log. */
+    unsigned char secret[KEEL_SECRET_SIZE];
 };
 
 /* Starts libcore and joins the job, or makes a job of one if no launcher started the process.
