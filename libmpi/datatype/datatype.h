@@ -17,11 +17,18 @@ struct datatype {
     MPI_Aint true_lower_bound;
     MPI_Aint true_extent;
     bool committed;
-    bool contiguous; /* any number of elements is one run of bytes, from the true lower bound */
+    bool contiguous;  /* any number of elements is one run of bytes, from the true lower bound */
+    bool has_markers; /* the bounds were set by a resize, here or in a part, and not by the data */
+    bool owns_name;
+    int alignment;
 
     /* The one predefined type of which it is made, or NULL if there are several or none. */
     struct datatype *basic;
-    char name[MPI_MAX_OBJECT_NAME];
+    const char *name;
+
+    const struct program *program;     /* where the bytes lie; NULL in a basic type */
+    const struct signature *signature; /* what they mean; NULL if there are none */
+    const struct recipe *recipe;       /* how the type was made; NULL in a named type */
 };
 
 extern struct object_class datatype_class;

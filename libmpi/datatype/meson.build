@@ -1,1 +1,4 @@
-mpi_sources += files('predefined.c')
+mpi_sources += files(
+  'arrays.c', 'constructors.c', 'contents.c', 'cursor.c', 'derived.c', 'external.c', 'fortran.c',
+  'inquiry.c', 'kernels.c', 'pack.c', 'predefined.c', 'program.c', 'shape.c', 'signature.c',
+)

@@ -1,160 +1,208 @@
-/* The predefined datatypes. */
-#include "datatype/datatype.h"
+/* The named datatypes. Their tables hold no addresses, so they need no relocation and stay shared
+ * between processes; the objects are filled in when the library is loaded. */
+#include "datatype/derived.h"
+#include "datatype/signature.h"
 #include "procedures.h"
 
+#include <stdalign.h>
 #include <sys/param.h>
 
-#define NULL_HANDLE 512
+#define HANDLE_COUNT 256
+#define NAME_SIZE 28
 
-#define TYPE(text, number, bytes, span, true_span)                                                 \
-    {                                                                                              \
-        PREDEFINED_OBJECT(&datatype_class, number), .size = (bytes), .extent = (span),             \
-                                                    .true_extent = (true_span), .committed = true, \
-                                                    .contiguous = (bytes) == (span), .name = text  \
-    }
-#define PLAIN(handle, number, type) TYPE(#handle, number, sizeof(type), sizeof(type), sizeof(type))
-#define PAIR(handle, number, type)                                                                 \
-    TYPE(#handle, number, sizeof(type) + sizeof(int), 2 * MAX(sizeof(type), sizeof(int)),          \
-         MAX(sizeof(type), sizeof(int)) + sizeof(int))
-
-static struct datatype types[] = {
-    PLAIN(MPI_AINT, 513, MPI_Aint),
-    PLAIN(MPI_COUNT, 514, MPI_Count),
-    PLAIN(MPI_OFFSET, 515, MPI_Offset),
-    PLAIN(MPI_PACKED, 519, char),
-    PLAIN(MPI_SHORT, 520, short),
-    PLAIN(MPI_INT, 521, int),
-    PLAIN(MPI_LONG, 522, long),
-    PLAIN(MPI_LONG_LONG_INT, 523, long long),
-    PLAIN(MPI_UNSIGNED_SHORT, 524, short),
-    PLAIN(MPI_UNSIGNED, 525, int),
-    PLAIN(MPI_UNSIGNED_LONG, 526, long),
-    PLAIN(MPI_UNSIGNED_LONG_LONG, 527, long long),
-    PLAIN(MPI_FLOAT, 528, float),
-    PLAIN(MPI_C_FLOAT_COMPLEX, 530, float[2]),
-    PLAIN(MPI_DOUBLE, 532, double),
-    PLAIN(MPI_C_DOUBLE_COMPLEX, 534, double[2]),
-    PLAIN(MPI_LONG_DOUBLE, 544, long double),
-    PLAIN(MPI_C_LONG_DOUBLE_COMPLEX, 548, long double[2]),
-    PLAIN(MPI_C_BOOL, 568, bool),
-    PLAIN(MPI_WCHAR, 572, wchar_t),
-    PLAIN(MPI_CHAR, 579, char),
-    PLAIN(MPI_SIGNED_CHAR, 580, char),
-    PLAIN(MPI_UNSIGNED_CHAR, 581, char),
-    PLAIN(MPI_BYTE, 583, char),
-    PLAIN(MPI_LOGICAL, 536, int),
-    PLAIN(MPI_INTEGER, 537, int),
-    PLAIN(MPI_REAL, 538, float),
-    PLAIN(MPI_COMPLEX, 539, float[2]),
-    PLAIN(MPI_DOUBLE_PRECISION, 540, double),
-    PLAIN(MPI_CHARACTER, 542, char),
-    PLAIN(MPI_CXX_FLOAT_COMPLEX, 531, float[2]),
-    PLAIN(MPI_CXX_DOUBLE_COMPLEX, 535, double[2]),
-    PLAIN(MPI_CXX_LONG_DOUBLE_COMPLEX, 549, long double[2]),
-    PLAIN(MPI_CXX_BOOL, 569, bool),
-    PLAIN(MPI_DOUBLE_COMPLEX, 541, double[2]),
-    PLAIN(MPI_2INT, 555, int[2]),
-    PLAIN(MPI_2REAL, 560, float[2]),
-    PLAIN(MPI_2DOUBLE_PRECISION, 561, double[2]),
-    PLAIN(MPI_2INTEGER, 562, int[2]),
-    PLAIN(MPI_INT8_T, 576, int8_t),
-    PLAIN(MPI_UINT8_T, 577, int8_t),
-    PLAIN(MPI_INT16_T, 584, int16_t),
-    PLAIN(MPI_UINT16_T, 585, int16_t),
-    PLAIN(MPI_INT32_T, 592, int32_t),
-    PLAIN(MPI_UINT32_T, 593, int32_t),
-    PLAIN(MPI_INT64_T, 600, int64_t),
-    PLAIN(MPI_UINT64_T, 601, int64_t),
-    PLAIN(MPI_LOGICAL1, 704, char[1]),
-    PLAIN(MPI_LOGICAL2, 712, char[2]),
-    PLAIN(MPI_LOGICAL4, 720, char[4]),
-    PLAIN(MPI_LOGICAL8, 728, char[8]),
-    PLAIN(MPI_LOGICAL16, 736, char[16]),
-    PLAIN(MPI_INTEGER1, 705, char[1]),
-    PLAIN(MPI_INTEGER2, 713, char[2]),
-    PLAIN(MPI_INTEGER4, 721, char[4]),
-    PLAIN(MPI_INTEGER8, 729, char[8]),
-    PLAIN(MPI_INTEGER16, 737, char[16]),
-    PLAIN(MPI_REAL2, 714, char[2]),
-    PLAIN(MPI_REAL4, 722, char[4]),
-    PLAIN(MPI_REAL8, 730, char[8]),
-    PLAIN(MPI_REAL16, 738, char[16]),
-    PLAIN(MPI_COMPLEX4, 723, char[4]),
-    PLAIN(MPI_COMPLEX8, 731, char[8]),
-    PLAIN(MPI_COMPLEX16, 739, char[16]),
-    PLAIN(MPI_COMPLEX32, 747, char[32]),
-    PAIR(MPI_FLOAT_INT, 552, float),
-    PAIR(MPI_DOUBLE_INT, 553, double),
-    PAIR(MPI_LONG_INT, 554, long),
-    PAIR(MPI_SHORT_INT, 556, short),
-    PAIR(MPI_LONG_DOUBLE_INT, 557, long double),
+struct basic {
+    MPI_Datatype handle;
+    char name[NAME_SIZE];
+    int alignment;
+    struct signature signature;
 };
 
+struct pair {
+    MPI_Datatype handle;
+    char name[NAME_SIZE];
+    MPI_Datatype value;
+    MPI_Datatype index;
+};
+
+/* `count` numbers, of `size` bytes each here and of `external` bytes in external32. */
+#define BASIC(handle, name, size, alignment, count, external, how)                                 \
+    {                                                                                              \
+        handle, name, alignment,                                                                   \
+        {                                                                                          \
+            {(count) * (size), 1, (count) * (external)}, .encoding = (how), .numbers = (count)     \
+        }                                                                                          \
+    }
+
+#define OF_TYPE(handle, type, count, external, how)                                                \
+    BASIC(handle, #handle, sizeof(type), alignof(type), count, external, ENCODING_##how)
+#define OF_SIZE(handle, size, count) BASIC(handle, #handle, size, size, count, size, ENCODING_BITS)
+#define PAIR(handle, value, index)                                                                 \
+    {                                                                                              \
+        handle, #handle, value, index                                                              \
+    }
+
+static const struct basic basics[] = {
+    OF_SIZE(MPI_BYTE, 1, 1),
+    OF_SIZE(MPI_PACKED, 1, 1),
+    OF_SIZE(MPI_CHAR, 1, 1),
+    OF_SIZE(MPI_SIGNED_CHAR, 1, 1),
+    OF_SIZE(MPI_UNSIGNED_CHAR, 1, 1),
+    OF_TYPE(MPI_WCHAR, wchar_t, 1, 2, BITS),
+    OF_TYPE(MPI_C_BOOL, bool, 1, 1, BITS),
+    OF_TYPE(MPI_CXX_BOOL, bool, 1, 1, BITS),
+
+    OF_TYPE(MPI_SHORT, short, 1, 2, SIGNED),
+    OF_TYPE(MPI_INT, int, 1, 4, SIGNED),
+    OF_TYPE(MPI_LONG, long, 1, 4, SIGNED),
+    OF_TYPE(MPI_LONG_LONG_INT, long long, 1, 8, SIGNED),
+    OF_TYPE(MPI_UNSIGNED_SHORT, short, 1, 2, BITS),
+    OF_TYPE(MPI_UNSIGNED, int, 1, 4, BITS),
+    OF_TYPE(MPI_UNSIGNED_LONG, long, 1, 4, BITS),
+    OF_TYPE(MPI_UNSIGNED_LONG_LONG, long long, 1, 8, BITS),
+    OF_TYPE(MPI_INT8_T, int8_t, 1, 1, SIGNED),
+    OF_TYPE(MPI_INT16_T, int16_t, 1, 2, SIGNED),
+    OF_TYPE(MPI_INT32_T, int32_t, 1, 4, SIGNED),
+    OF_TYPE(MPI_INT64_T, int64_t, 1, 8, SIGNED),
+    OF_TYPE(MPI_UINT8_T, uint8_t, 1, 1, BITS),
+    OF_TYPE(MPI_UINT16_T, uint16_t, 1, 2, BITS),
+    OF_TYPE(MPI_UINT32_T, uint32_t, 1, 4, BITS),
+    OF_TYPE(MPI_UINT64_T, uint64_t, 1, 8, BITS),
+    OF_TYPE(MPI_AINT, MPI_Aint, 1, 8, SIGNED),
+    OF_TYPE(MPI_COUNT, MPI_Count, 1, 8, SIGNED),
+    OF_TYPE(MPI_OFFSET, MPI_Offset, 1, 8, SIGNED),
+
+    OF_TYPE(MPI_FLOAT, float, 1, 4, BITS),
+    OF_TYPE(MPI_DOUBLE, double, 1, 8, BITS),
+    OF_TYPE(MPI_LONG_DOUBLE, long double, 1, 16, LONG_DOUBLE),
+    OF_TYPE(MPI_C_FLOAT_COMPLEX, float, 2, 4, BITS),
+    OF_TYPE(MPI_C_DOUBLE_COMPLEX, double, 2, 8, BITS),
+    OF_TYPE(MPI_C_LONG_DOUBLE_COMPLEX, long double, 2, 16, LONG_DOUBLE),
+    OF_TYPE(MPI_CXX_FLOAT_COMPLEX, float, 2, 4, BITS),
+    OF_TYPE(MPI_CXX_DOUBLE_COMPLEX, double, 2, 8, BITS),
+    OF_TYPE(MPI_CXX_LONG_DOUBLE_COMPLEX, long double, 2, 16, LONG_DOUBLE),
+
+    OF_SIZE(MPI_CHARACTER, 1, 1),
+    OF_TYPE(MPI_LOGICAL, int, 1, 4, BITS),
+    OF_TYPE(MPI_INTEGER, int, 1, 4, SIGNED),
+    OF_TYPE(MPI_REAL, float, 1, 4, BITS),
+    OF_TYPE(MPI_DOUBLE_PRECISION, double, 1, 8, BITS),
+    OF_TYPE(MPI_COMPLEX, float, 2, 4, BITS),
+    OF_TYPE(MPI_DOUBLE_COMPLEX, double, 2, 8, BITS),
+
+    OF_SIZE(MPI_LOGICAL1, 1, 1),
+    OF_SIZE(MPI_LOGICAL2, 2, 1),
+    OF_SIZE(MPI_LOGICAL4, 4, 1),
+    OF_SIZE(MPI_LOGICAL8, 8, 1),
+    OF_SIZE(MPI_LOGICAL16, 16, 1),
+    OF_SIZE(MPI_INTEGER1, 1, 1),
+    OF_SIZE(MPI_INTEGER2, 2, 1),
+    OF_SIZE(MPI_INTEGER4, 4, 1),
+    OF_SIZE(MPI_INTEGER8, 8, 1),
+    OF_SIZE(MPI_INTEGER16, 16, 1),
+    OF_SIZE(MPI_REAL2, 2, 1),
+    OF_SIZE(MPI_REAL4, 4, 1),
+    OF_SIZE(MPI_REAL8, 8, 1),
+    OF_SIZE(MPI_REAL16, 16, 1),
+    OF_SIZE(MPI_COMPLEX4, 2, 2),
+    OF_SIZE(MPI_COMPLEX8, 4, 2),
+    OF_SIZE(MPI_COMPLEX16, 8, 2),
+    OF_SIZE(MPI_COMPLEX32, 16, 2),
+};
+
+static const struct pair pairs[] = {
+    PAIR(MPI_FLOAT_INT, MPI_FLOAT, MPI_INT),
+    PAIR(MPI_DOUBLE_INT, MPI_DOUBLE, MPI_INT),
+    PAIR(MPI_LONG_INT, MPI_LONG, MPI_INT),
+    PAIR(MPI_2INT, MPI_INT, MPI_INT),
+    PAIR(MPI_SHORT_INT, MPI_SHORT, MPI_INT),
+    PAIR(MPI_LONG_DOUBLE_INT, MPI_LONG_DOUBLE, MPI_INT),
+    PAIR(MPI_2REAL, MPI_REAL, MPI_REAL),
+    PAIR(MPI_2DOUBLE_PRECISION, MPI_DOUBLE_PRECISION, MPI_DOUBLE_PRECISION),
+    PAIR(MPI_2INTEGER, MPI_INTEGER, MPI_INTEGER),
+};
+
+struct pair_type {
+    struct datatype type;
+    struct signature signature;
+    struct signature_part parts[2];
+    struct program program;
+    struct body body;
+    struct loop members[2];
+};
+
+static struct object *by_handle[HANDLE_COUNT];
+static struct datatype basic_types[LENGTH_OF(basics)];
+static struct pair_type pair_types[LENGTH_OF(pairs)];
+
 struct object_class datatype_class = {
-    .predefined = (struct object *[256]){NULL},
-    .predefined_count = 256,
+    .predefined = by_handle,
+    .predefined_count = HANDLE_COUNT,
     .null_handle = MPI_DATATYPE_NULL,
     .noun = "datatype",
     .null_name = "MPI_DATATYPE_NULL",
     .error = MPI_ERR_TYPE,
+    .destroy = datatype_destroy,
 };
 
-__attribute__((constructor)) static void index_types(void)
+/* A named type's data begin at 0 and end at `end`. */
+static void define(struct datatype *type, MPI_Datatype handle, const char *name,
+                   const struct signature *signature, MPI_Aint end, int alignment)
 {
-    for (size_t i = 0; i < LENGTH_OF(types); i++) {
-        types[i].basic = &types[i];
-        datatype_class.predefined[types[i].object.handle - NULL_HANDLE] = &types[i].object;
+    *type = (struct datatype){
+        PREDEFINED_OBJECT(&datatype_class, (int)(intptr_t)handle),
+        .size = signature->total[IN_BYTES],
+        .extent = roundup(end, alignment),
+        .true_extent = end,
+        .committed = true,
+        .alignment = alignment,
+        .basic = type,
+        .name = name,
+        .signature = signature,
+    };
+    type->contiguous = type->size == type->extent;
+    by_handle[(uintptr_t)handle - (uintptr_t)MPI_DATATYPE_NULL] = &type->object;
+}
+
+static void define_pair(struct pair_type *made, const struct pair *pair)
+{
+    const struct datatype *value = datatype_of(pair->value);
+    const struct datatype *index = datatype_of(pair->index);
+    MPI_Aint place = roundup(value->size, index->alignment);
+
+    signature_append(&made->signature, made->parts, value->signature, value->size);
+    signature_append(&made->signature, made->parts, index->signature, index->size);
+    define(&made->type, pair->handle, pair->name, &made->signature, place + index->size,
+           MAX(value->alignment, index->alignment));
+
+    struct loop both = loop_of_run(0, (size_t)made->type.size);
+    if (place > value->size) {
+        made->members[0] = loop_of_run(0, (size_t)value->size);
+        made->members[1] = loop_of_run(place, (size_t)index->size);
+        made->members[1].offset = (size_t)value->size;
+        made->body = (struct body){made->members, .length = 2, .runs = 2};
+        both.body = &made->body;
     }
+
+    program_init(&made->program, both, made->type.extent);
+    made->type.program = &made->program;
 }
 
-/* Where a packed byte lies in an array of pairs, whose int comes last. */
-static size_t place_of(const struct datatype *pair, size_t offset)
+__attribute__((constructor)) static void define_all(void)
 {
-    size_t within = offset % (size_t)pair->size;
-    size_t gap =
-        within + sizeof(int) < (size_t)pair->size ? 0 : (size_t)(pair->true_extent - pair->size);
-
-    return offset / (size_t)pair->size * (size_t)pair->extent + within + gap;
+    for (size_t i = 0; i < LENGTH_OF(basics); i++)
+        define(&basic_types[i], basics[i].handle, basics[i].name, &basics[i].signature,
+               basics[i].signature.total[IN_BYTES], basics[i].alignment);
+    for (size_t i = 0; i < LENGTH_OF(pairs); i++)
+        define_pair(&pair_types[i], &pairs[i]);
 }
 
-void datatype_pack(const struct datatype *type, const char *base, size_t offset, void *to,
-                   size_t size)
+/* The standard allows MPI_DATATYPE_NULL for any pair that has no name. */
+int mpi_type_get_value_index(struct datatype *value_type, struct datatype *index_type,
+                             struct datatype **pair_type)
 {
-    for (size_t i = 0; i < size; i++)
-        ((char *)to)[i] = base[place_of(type, offset + i)];
-}
-
-void datatype_unpack(const struct datatype *type, char *base, size_t offset, const void *from,
-                     size_t size)
-{
-    for (size_t i = 0; i < size; i++)
-        base[place_of(type, offset + i)] = ((const char *)from)[i];
-}
-
-void data_copy(const struct data *to, const struct data *from)
-{
-    size_t size = MIN(to->size, from->size);
-    char bounce[4096];
-
-    if (!to->type) {
-        data_pack(from, 0, to->base, size);
-        return;
-    }
-    for (size_t done = 0; done < size; done += sizeof bounce) {
-        data_pack(from, done, bounce, MIN(size - done, sizeof bounce));
-        data_unpack(to, done, bounce, MIN(size - done, sizeof bounce));
-    }
-}
-
-int mpi_type_size(struct datatype *datatype, MPI_Count *size)
-{
-    *size = datatype->size;
-    return MPI_SUCCESS;
-}
-
-int mpi_type_get_extent(struct datatype *datatype, MPI_Count *lb, MPI_Count *extent)
-{
-    *lb = datatype->lower_bound;
-    *extent = datatype->extent;
+    for (size_t i = 0; i < LENGTH_OF(pairs); i++)
+        if (pairs[i].value == object_handle(value_type) &&
+            pairs[i].index == object_handle(index_type))
+            *pair_type = object_retain(&pair_types[i].type);
     return MPI_SUCCESS;
 }

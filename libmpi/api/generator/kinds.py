@@ -33,6 +33,7 @@ KINDS = {
     "offset": Kind("MPI_Offset"),
     "big": Kind("MPI_Count"),
     "big_count": Kind("MPI_Count", check="check_count"),
+    "big_natural": Kind("MPI_Count", check="check_natural"),
     # Numbers that widen.
     "count": Kind("int", "MPI_Count", "check_count"),
     "size": Kind("int", "MPI_Count", "check_natural"),
