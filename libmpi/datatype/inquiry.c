@@ -1,4 +1,5 @@
 /* Sizes, bounds, names, counts of elements, and addresses. */
+#include "base/name.h"
 #include "datatype/datatype.h"
 #include "datatype/signature.h"
 #include "error/error.h"
@@ -37,13 +38,11 @@ int mpi_type_get_name(struct datatype *datatype, char *type_name, int *resultlen
 
 int mpi_type_set_name(struct datatype *datatype, const char *type_name)
 {
-    size_t length = strnlen(type_name, MPI_MAX_OBJECT_NAME - 1);
+    char kept[MPI_MAX_OBJECT_NAME];
 
-    /* The standard makes leading spaces count, but not trailing ones. */
-    while (length > 0 && type_name[length - 1] == ' ')
-        length--;
+    name_set(kept, type_name);
 
-    char *name = strndup(type_name, length);
+    char *name = strdup(kept);
     if (!name)
         return fail_no_memory();
 

@@ -1,4 +1,4 @@
-/* Each kernel is one template, inlined with a constant direction, kind of places and width. */
+/* Each kernel is a template, inlined with a constant direction, kind of places and width. */
 #include "datatype/kernels.h"
 
 #include "base/compiler.h"
@@ -16,14 +16,13 @@
 #define TILE_ROWS 64
 #define WIDEST_ROW 512
 
-enum direction {
-    PACK,
-    UNPACK,
-};
+#define WORD sizeof(uint64_t)
+
+typedef uint64_t two_words __attribute__((vector_size(2 * WORD)));
 
 /* Runs of one size. In the packed bytes they are `pitch` apart. */
 struct runs {
-    enum direction direction;
+    bool packing;
     bool tabulated;
     char *memory;
     MPI_Aint stride;
@@ -34,121 +33,178 @@ struct runs {
     size_t count;
 };
 
-typedef uint64_t two_words __attribute__((vector_size(16)));
-
-TEMPLATE char *run_at(struct runs runs, size_t index)
+/* The turns of a loop, as if each were a run. */
+TEMPLATE struct runs runs_of(bool packing, bool tabulated, const struct loop *loop, char *start,
+                             size_t first, size_t count, char *packed)
 {
-    return runs.memory + (runs.tabulated ? runs.places[index] : (MPI_Aint)index * runs.stride);
+    return (struct runs){
+        .packing = packing,
+        .tabulated = tabulated,
+        .memory = tabulated ? start : start + (MPI_Aint)first * loop->stride,
+        .stride = loop->stride,
+        .places = tabulated ? loop->places + first : NULL,
+        .packed = packed,
+        .pitch = loop->size,
+        .size = loop->size,
+        .count = count,
+    };
 }
 
-/* A width of 0 leaves the choice to memcpy. Any other is at least half of the size. */
-TEMPLATE void move_run(struct runs runs, size_t index, size_t size, size_t width)
+TEMPLATE char *take_place(struct runs *runs)
 {
-    char *packed = runs.packed + index * runs.pitch;
-    char *to = runs.direction == PACK ? packed : run_at(runs, index);
-    const char *from = runs.direction == PACK ? run_at(runs, index) : packed;
+    char *place = runs->memory;
+
+    if (runs->tabulated)
+        return place + *runs->places++;
+
+    runs->memory = (char *)((uintptr_t)place + (uintptr_t)runs->stride);
+    return place;
+}
+
+/* A width of 0 asks for one memcpy. Any other asks for two, and is at least half of the size. */
+TEMPLATE void move_next(struct runs *runs, size_t size, size_t width)
+{
+    char *place = take_place(runs);
+    char *to = runs->packing ? runs->packed : place;
+    const char *from = runs->packing ? place : runs->packed;
 
     if (width == 0)
         memcpy(to, from, size);
     else
         keel_copy_ends(to, from, size, width);
+    runs->packed += runs->pitch;
 }
 
-TEMPLATE void move_each(struct runs runs, size_t size, size_t width)
+TEMPLATE void move_singly(struct runs *runs, size_t count, size_t size, size_t width)
 {
-    size_t i = 0;
+    for (; count > 0; count--)
+        move_next(runs, size, width);
+}
 
-    for (; i + 4 <= runs.count; i += 4) {
-        move_run(runs, i, size, width);
-        move_run(runs, i + 1, size, width);
-        move_run(runs, i + 2, size, width);
-        move_run(runs, i + 3, size, width);
+TEMPLATE void move_by_fours(struct runs runs, size_t size, size_t width)
+{
+    move_singly(&runs, runs.count % 4, size, width);
+    for (size_t fours = runs.count / 4; fours > 0; fours--) {
+        move_next(&runs, size, width);
+        move_next(&runs, size, width);
+        move_next(&runs, size, width);
+        move_next(&runs, size, width);
     }
-    for (; i < runs.count; i++)
-        move_run(runs, i, size, width);
-}
-
-TEMPLATE void move_each_long(struct runs runs, size_t width)
-{
-    for (size_t i = 0; i < runs.count; i++)
-        move_run(runs, i, runs.size, width);
-}
-
-/* Stores to lines that another core holds queue up, so packing makes half as many. */
-TEMPLATE void move_two_words(struct runs runs, size_t index)
-{
-    char *packed = runs.packed + index * sizeof(uint64_t);
-    uint64_t first;
-    uint64_t second;
-
-    if (runs.direction == PACK) {
-        memcpy(&first, run_at(runs, index), sizeof first);
-        memcpy(&second, run_at(runs, index + 1), sizeof second);
-        memcpy(packed, &(two_words){first, second}, sizeof(two_words));
-    } else {
-        memcpy(run_at(runs, index), packed, sizeof first);
-        memcpy(run_at(runs, index + 1), packed + sizeof first, sizeof second);
-    }
-}
-
-/* Runs of 8 bytes that are adjacent when packed: the commonest case by far. */
-TEMPLATE void move_words(struct runs runs)
-{
-    size_t i = 0;
-
-    runs.pitch = sizeof(uint64_t);
-    for (; i + 4 <= runs.count; i += 4) {
-        move_two_words(runs, i);
-        move_two_words(runs, i + 2);
-    }
-    for (; i < runs.count; i++)
-        move_run(runs, i, sizeof(uint64_t), sizeof(uint64_t));
 }
 
 TEMPLATE void move_short_runs(struct runs runs)
 {
     if (runs.size == 8)
-        move_each(runs, 8, 8);
+        move_by_fours(runs, 8, 0);
     else if (runs.size == 4)
-        move_each(runs, 4, 4);
-    else if (runs.size == 16)
-        move_each(runs, 16, 16);
+        move_by_fours(runs, 4, 0);
     else if (runs.size == 1)
-        move_each(runs, 1, 1);
+        move_by_fours(runs, 1, 0);
+    else if (runs.size == 16)
+        move_by_fours(runs, 16, 0);
     else if (runs.size > 8)
-        move_each(runs, runs.size, 8);
+        move_by_fours(runs, runs.size, 8);
     else if (runs.size > 4)
-        move_each(runs, runs.size, 4);
+        move_by_fours(runs, runs.size, 4);
     else
-        move_each(runs, runs.size, 2);
+        move_by_fours(runs, runs.size, 2);
 }
 
-TEMPLATE void move_runs(struct runs runs)
+TEMPLATE void move_by_size(struct runs runs)
 {
     if (runs.size <= 16)
         move_short_runs(runs);
     else if (runs.size <= 32)
-        move_each(runs, runs.size, 16);
+        move_by_fours(runs, runs.size, 16);
     else if (runs.size <= 64)
-        move_each_long(runs, 32);
+        move_singly(&runs, runs.count, runs.size, 32);
     else if (runs.size <= 128)
-        move_each_long(runs, 64);
+        move_singly(&runs, runs.count, runs.size, 64);
     else
-        move_each_long(runs, 0);
+        move_singly(&runs, runs.count, runs.size, 0);
 }
 
-/* The turns of a loop, as if each were a run. */
-TEMPLATE struct runs runs_of(enum direction direction, bool tabulated, const struct loop *loop,
-                             char *start, size_t first, size_t count, char *packed)
+/* One copy of the kernels for each direction and kind of places, with all arguments in registers.
+ */
+OUT_OF_LINE static void pack_strided(char *memory, MPI_Aint stride, char *packed, size_t pitch,
+                                     size_t size, size_t count)
 {
-    struct runs runs = {direction, tabulated,  start,      loop->stride, loop->places,
-                        packed,    loop->size, loop->size, count};
+    move_by_size((struct runs){true, false, memory, stride, NULL, packed, pitch, size, count});
+}
 
-    if (tabulated)
-        runs.places += first;
+OUT_OF_LINE static void unpack_strided(char *memory, MPI_Aint stride, char *packed, size_t pitch,
+                                       size_t size, size_t count)
+{
+    move_by_size((struct runs){false, false, memory, stride, NULL, packed, pitch, size, count});
+}
+
+OUT_OF_LINE static void gather(char *memory, const int32_t *places, char *packed, size_t pitch,
+                               size_t size, size_t count)
+{
+    move_by_size((struct runs){true, true, memory, 0, places, packed, pitch, size, count});
+}
+
+OUT_OF_LINE static void scatter(char *memory, const int32_t *places, char *packed, size_t pitch,
+                                size_t size, size_t count)
+{
+    move_by_size((struct runs){false, true, memory, 0, places, packed, pitch, size, count});
+}
+
+TEMPLATE void move_runs(struct runs runs)
+{
+    if (runs.tabulated)
+        (runs.packing ? gather : scatter)(runs.memory, runs.places, runs.packed, runs.pitch,
+                                          runs.size, runs.count);
     else
-        runs.memory += (MPI_Aint)first * loop->stride;
-    return runs;
+        (runs.packing ? pack_strided : unpack_strided)(runs.memory, runs.stride, runs.packed,
+                                                       runs.pitch, runs.size, runs.count);
+}
+
+/* Stores to lines that another core holds queue up, so packing makes half as many. */
+TEMPLATE void move_two_words(struct runs *runs)
+{
+    uint64_t first;
+    uint64_t second;
+
+    if (!runs->packing) {
+        move_next(runs, WORD, 0);
+        move_next(runs, WORD, 0);
+        return;
+    }
+
+    memcpy(&first, take_place(runs), WORD);
+    memcpy(&second, take_place(runs), WORD);
+    memcpy(runs->packed, &(two_words){first, second}, sizeof(two_words));
+    runs->packed += sizeof(two_words);
+}
+
+/* Runs of 8 bytes that are adjacent when packed: the commonest case by far. */
+TEMPLATE void move_words(struct runs runs)
+{
+    runs.pitch = WORD;
+    move_singly(&runs, runs.count % 4, WORD, 0);
+    for (size_t fours = runs.count / 4; fours > 0; fours--) {
+        move_two_words(&runs);
+        move_two_words(&runs);
+    }
+}
+
+/* Such as the face of a cube of doubles. */
+static bool is_plane_of_words(const struct loop *loop)
+{
+    return !loop->places && loop->body->length == 1 && loop->body->runs >= 4 &&
+           loop->body->loops->size == WORD && !loop->body->loops->places;
+}
+
+TEMPLATE void move_plane(struct runs rows, const struct loop *row)
+{
+    struct runs words = runs_of(rows.packing, false, row, rows.memory, 0, row->count, rows.packed);
+    MPI_Aint start = row->start;
+
+    for (; rows.count > 0; rows.count--, words.packed += rows.pitch) {
+        words.memory = take_place(&rows) + start;
+        move_words(words);
+    }
 }
 
 TEMPLATE void move_columns(struct runs rows, const struct body *body)
@@ -164,25 +220,24 @@ TEMPLATE void move_columns(struct runs rows, const struct body *body)
         }
 }
 
-TEMPLATE void move_tiles(enum direction direction, bool tabulated, const struct loop *loop,
-                         char *start, size_t first, size_t count, char *packed)
+TEMPLATE void move_tiles(bool packing, bool tabulated, const struct loop *loop, char *start,
+                         size_t first, size_t count, char *packed)
 {
     for (size_t done = 0; done < count; done += TILE_ROWS)
-        move_columns(runs_of(direction, tabulated, loop, start, first + done,
+        move_columns(runs_of(packing, tabulated, loop, start, first + done,
                              MIN(count - done, TILE_ROWS), packed + done * loop->size),
                      loop->body);
 }
 
-TEMPLATE void move_row(enum direction direction, const struct body *body, char *memory,
-                       char *packed)
+TEMPLATE void move_row(bool packing, const struct body *body, char *memory, char *packed)
 {
     for (const struct loop *loop = body->loops; loop < body->loops + body->length; loop++) {
         char *start = memory + loop->start;
 
         if (loop->count > 1)
-            (direction == PACK ? pack_turns : unpack_turns)(loop, (uintptr_t)start, 0, loop->count,
-                                                            packed + loop->offset);
-        else if (direction == PACK)
+            (packing ? pack_turns : unpack_turns)(loop, (uintptr_t)start, 0, loop->count,
+                                                  packed + loop->offset);
+        else if (packing)
             keel_copy(packed + loop->offset, start, loop->size);
         else
             keel_copy(start, packed + loop->offset, loop->size);
@@ -195,54 +250,60 @@ static bool suits_columns(const struct loop *loop, size_t count)
            loop->stride >= -WIDEST_ROW;
 }
 
-TEMPLATE void move_any(enum direction direction, const struct loop *loop, char *start, size_t first,
-                       size_t count, char *packed)
+TEMPLATE void move_bodies(bool packing, const struct loop *loop, char *start, size_t first,
+                          size_t count, char *packed)
 {
-    if (!loop->body && loop->places)
-        move_runs(runs_of(direction, true, loop, start, first, count, packed));
-    else if (!loop->body)
-        move_runs(runs_of(direction, false, loop, start, first, count, packed));
+    if (is_plane_of_words(loop))
+        move_plane(runs_of(packing, false, loop, start, first, count, packed), loop->body->loops);
     else if (!suits_columns(loop, count))
         for (size_t i = 0; i < count; i++)
-            move_row(direction, loop->body, start + loop_distance(loop, first + i),
+            move_row(packing, loop->body, start + loop_distance(loop, first + i),
                      packed + i * loop->size);
     else if (loop->places)
-        move_tiles(direction, true, loop, start, first, count, packed);
+        move_tiles(packing, true, loop, start, first, count, packed);
     else
-        move_tiles(direction, false, loop, start, first, count, packed);
+        move_tiles(packing, false, loop, start, first, count, packed);
 }
 
-/* Apart, so that moving words need not save the registers that these use. */
-OUT_OF_LINE static void pack_any(const struct loop *loop, char *start, size_t first, size_t count,
-                                 char *packed)
+/* Apart, so that moving runs need not save the registers that these use. */
+OUT_OF_LINE static void pack_bodies(const struct loop *loop, char *start, size_t first,
+                                    size_t count, char *packed)
 {
-    move_any(PACK, loop, start, first, count, packed);
+    move_bodies(true, loop, start, first, count, packed);
 }
 
-OUT_OF_LINE static void unpack_any(const struct loop *loop, char *start, size_t first, size_t count,
-                                   char *packed)
+OUT_OF_LINE static void unpack_bodies(const struct loop *loop, char *start, size_t first,
+                                      size_t count, char *packed)
 {
-    move_any(UNPACK, loop, start, first, count, packed);
+    move_bodies(false, loop, start, first, count, packed);
 }
 
-TEMPLATE void move_turns(enum direction direction, const struct loop *loop, char *start,
-                         size_t first, size_t count, char *packed)
+TEMPLATE void move_adjacent(struct runs runs)
 {
-    if (loop->body || loop->size != sizeof(uint64_t))
-        (direction == PACK ? pack_any : unpack_any)(loop, start, first, count, packed);
+    if (runs.size == WORD)
+        move_words(runs);
+    else
+        move_runs(runs);
+}
+
+TEMPLATE void move_turns(bool packing, const struct loop *loop, char *start, size_t first,
+                         size_t count, char *packed)
+{
+    if (loop->body)
+        (packing ? pack_bodies : unpack_bodies)(loop, start, first, count, packed);
     else if (loop->places)
-        move_words(runs_of(direction, true, loop, start, first, count, packed));
+        move_adjacent(runs_of(packing, true, loop, start, first, count, packed));
     else
-        move_words(runs_of(direction, false, loop, start, first, count, packed));
+        move_adjacent(runs_of(packing, false, loop, start, first, count, packed));
 }
 
 void pack_turns(const struct loop *loop, uintptr_t start, size_t first, size_t count, char *packed)
 {
-    move_turns(PACK, loop, (char *)start, first, count, packed);
+    move_turns(true, loop, (char *)start, first, count, packed);
 }
 
 void unpack_turns(const struct loop *loop, uintptr_t start, size_t first, size_t count,
                   char *packed)
 {
-    move_turns(UNPACK, loop, (char *)start, first, count, packed);
+    move_turns(false, loop, (char *)start, first, count, packed);
 }

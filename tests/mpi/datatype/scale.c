@@ -2,11 +2,11 @@
  *
  * ranks: 1
  */
-#include "check.h"
+#include "footprint.h"
 
-static long resident(void)
+static long peak_kilobytes(void)
 {
-    return kilobytes_in("/proc/self/status", "VmRSS:");
+    return kilobytes_in("/proc/self/status", "VmHWM:");
 }
 
 static void replace(MPI_Datatype *type, MPI_Datatype by)
@@ -116,31 +116,36 @@ static void test_far_apart_blocks(void)
     MPI_Type_free(&type);
 }
 
-static void churn(int rounds)
+static void make_and_free(void)
 {
-    for (int i = 0; i < rounds; i++) {
-        MPI_Datatype type = pair_of(MPI_CHAR, MPI_DOUBLE, 3, 8);
-        MPI_Datatype other;
+    MPI_Datatype type = pair_of(MPI_CHAR, MPI_DOUBLE, 3, 8);
+    MPI_Datatype other;
+    int key;
 
-        MPI_Type_create_indexed_block(9, 1, (int[]){0, 2, 5, 7, 9, 12, 14, 17, 20}, type, &other);
-        replace(&type, other);
-        MPI_Type_set_name(type, "particles");
-        MPI_Type_commit(&type);
-        MPI_Type_free(&type);
-        MPI_Type_create_f90_real(6, 30, &other);
-    }
+    MPI_Type_create_indexed_block(9, 1, (int[]){0, 2, 5, 7, 9, 12, 14, 17, 20}, type, &other);
+    replace(&type, other);
+    MPI_Type_set_name(type, "particles");
+    MPI_Type_commit(&type);
+
+    MPI_Type_create_keyval(MPI_TYPE_DUP_FN, MPI_TYPE_NULL_DELETE_FN, &key, NULL);
+    MPI_Type_set_attr(type, key, NULL);
+    MPI_Type_free_keyval(&key);
+    MPI_Type_dup(type, &other);
+
+    MPI_Type_free(&type);
+    MPI_Type_free(&other);
+    MPI_Type_create_f90_real(6, 30, &other);
 }
 
 int main(void)
 {
     start_test();
-    churn(1000);
+    check_stays_flat(make_and_free, 20000);
 
-    long before = resident();
-    churn(100000);
+    long before = peak_kilobytes();
     test_huge_arrays();
     test_shared_parts();
-    CHECK(is_sanitized() || resident() - before < 1024);
+    CHECK(is_sanitized() || peak_kilobytes() - before < 1024);
 
     test_deep_nesting();
     test_far_apart_blocks();
