@@ -219,10 +219,10 @@ static int find_types(const MPI_Datatype handles[], MPI_Count count, struct data
 }
 
 int mpi_type_create_struct(MPI_Count count, struct numbers lengths, struct numbers displacements,
-                           const MPI_Datatype handles[], struct datatype **newtype)
+                           const MPI_Datatype array_of_types[], struct datatype **newtype)
 {
     struct datatype **types = calloc((size_t)count + 1, sizeof *types);
-    int code = types ? find_types(handles, count, types) : fail_no_memory();
+    int code = types ? find_types(array_of_types, count, types) : fail_no_memory();
 
     if (!code)
         code = of_blocks((struct blocks){MPI_COMBINER_STRUCT, are_large(lengths), count, lengths,
