@@ -75,6 +75,12 @@ static inline int check_root(const char *name, int root, const struct comm *comm
     return fail_rank(MPI_ERR_ROOT, name, root, comm);
 }
 
+/* Programs give MPI_DATATYPE_NULL for no elements, and other MPIs let them. */
+static inline MPI_Datatype type_for(MPI_Count count, MPI_Datatype handle)
+{
+    return unlikely(handle == MPI_DATATYPE_NULL) && count == 0 ? MPI_BYTE : handle;
+}
+
 static inline int check_committed(const char *name, const struct datatype *type)
 {
     if (likely(!type || type->committed))

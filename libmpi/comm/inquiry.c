@@ -96,7 +96,7 @@ int mpi_comm_set_name(struct comm *comm, const char *comm_name)
 
 int mpi_comm_get_name(struct comm *comm, char *comm_name, int *resultlen)
 {
-    *resultlen = (int)(stpcpy(comm_name, comm->name) - comm_name);
+    *resultlen = (int)(stpcpy(comm_name, comm ? comm->name : comm_class.null_name) - comm_name);
     return MPI_SUCCESS;
 }
 

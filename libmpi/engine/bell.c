@@ -188,3 +188,8 @@ void bell_expect(bool expected)
 {
     atomic_store(&sleepers[own_rank].asleep, expected);
 }
+
+bool bell_is_expected(void)
+{
+    return sleepers[own_rank].asleep;
+}

@@ -22,5 +22,6 @@ void bell_drain(enum bell bell);
 /* Says whether peers must ring for what they send. Follow a `true` with the node's heavy fence,
  * and then look for work once more. */
 void bell_expect(bool expected);
+bool bell_is_expected(void);
 
 #endif

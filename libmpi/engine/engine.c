@@ -41,15 +41,23 @@ int engine_start(void)
     return MPI_SUCCESS;
 }
 
-static bool owes_nothing(void *unused)
+static bool owes_no_answer(void *unused)
 {
     (void)unused;
-    return !backlog_has_controls() && transports_are_drained();
+    return !backlog_has_controls();
+}
+
+static bool is_drained(void *unused)
+{
+    return owes_no_answer(unused) && transports_are_drained();
 }
 
 void engine_stop(void)
 {
-    engine_wait_until(owes_nothing, NULL);
+    engine_wait_until(owes_no_answer, NULL);
+    transports_drain();
+    engine_wait_until(is_drained, NULL);
+
     helper_stop();
     keel_job_set_active(false);
 }

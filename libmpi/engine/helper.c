@@ -7,12 +7,14 @@
 #include "engine/lock.h"
 #include "engine/progress.h"
 #include "engine/sleep.h"
+#include "engine/transports.h"
 
 #include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* Once called, the helper looks at intervals whether the rank makes progress by itself. */
 #define LONGEST_INTERVAL_MS 8
@@ -20,6 +22,11 @@
 
 /* While packets flow it stays at work, and puts up with gaps this long. */
 #define GAP (100 * MICROSECOND)
+
+enum { BELL, LAUNCHER, TRANSPORTS };
+
+static struct pollfd descriptors[TRANSPORTS + TRANSPORT_LIMIT];
+static nfds_t descriptor_count;
 
 static pthread_t thread;
 static atomic_bool stopping;
@@ -33,21 +40,17 @@ static void hear_launcher(void)
     unlock();
 }
 
-/* Waits for the bell or the time, and says whether the bell rang. */
-static bool rest(int timeout_ms)
+/* Waits for a call or for the time, and says whether there was a call. */
+static bool rest(int timeout_ms, bool heeds_transports)
 {
-    struct pollfd descriptors[] = {
-        {bell_descriptor(BELL_HELPER), POLLIN, 0},
-        {keel_job_descriptor(), POLLIN, 0},
-    };
-
-    if (poll(descriptors, LENGTH_OF(descriptors), timeout_ms) <= 0)
+    if (poll(descriptors, heeds_transports ? descriptor_count : TRANSPORTS, timeout_ms) <= 0)
         return false;
-    if (descriptors[1].revents)
+
+    if (descriptors[LAUNCHER].revents)
         hear_launcher();
-    if (descriptors[0].revents)
+    if (descriptors[BELL].revents)
         bell_drain(BELL_HELPER);
-    return descriptors[0].revents;
+    return true;
 }
 
 static bool move_packets(void)
@@ -72,24 +75,21 @@ static bool stand_in(unsigned rounds)
     return last_work != 0;
 }
 
+/* While the rank is in MPI its own traffic must not keep waking this thread. */
 static void do_duty(void)
 {
     int interval_ms = 1;
-    bool called = true;
+    bool is_away = false;
 
     for (int quiet_looks = 0; quiet_looks < LOOKS_BEFORE_RESTING && !stopping;) {
         unsigned rounds = progress_rounds();
+        bool called = rest(interval_ms, is_away);
 
-        called |= rest(interval_ms);
+        is_away = progress_rounds() == rounds && !bell_is_expected();
+        bool worked = is_away && stand_in(rounds);
 
-        bool needed = called || backlog_is_held();
-        if (needed && progress_rounds() == rounds && stand_in(rounds))
-            interval_ms = 1;
-        else if (interval_ms < LONGEST_INTERVAL_MS)
-            interval_ms *= 2;
-
-        quiet_looks = needed ? 0 : quiet_looks + 1;
-        called = false;
+        interval_ms = worked ? 1 : MIN(2 * interval_ms, LONGEST_INTERVAL_MS);
+        quiet_looks = called || worked || backlog_is_held() ? 0 : quiet_looks + 1;
     }
 }
 
@@ -98,7 +98,7 @@ static void *run(void *unused)
     while (!stopping) {
         /* Either helper_alert sees that the duty is over, or this sees what is held. */
         on_duty = false;
-        if (backlog_is_held() || rest(-1)) {
+        if (backlog_is_held() || rest(-1, true)) {
             on_duty = true;
             do_duty();
         }
@@ -112,6 +112,9 @@ bool helper_start(struct keel_error *error)
     sigset_t before;
 
     stopping = false;
+    descriptors[BELL] = (struct pollfd){bell_descriptor(BELL_HELPER), POLLIN, 0};
+    descriptors[LAUNCHER] = (struct pollfd){keel_job_descriptor(), POLLIN, 0};
+    descriptor_count = TRANSPORTS + transports_list_descriptors(descriptors + TRANSPORTS);
 
     /* The thread inherits the mask, so that the program's signals never go to it. */
     sigfillset(&all);

@@ -85,10 +85,9 @@ static bool progress(struct keel_transport *transport)
 }
 
 /* Another thread that sends stirs the sleeper. */
-static bool arm(struct keel_transport *transport, int *descriptor)
+static bool arm(struct keel_transport *transport)
 {
     (void)transport;
-    *descriptor = -1;
     return true;
 }
 

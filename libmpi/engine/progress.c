@@ -4,6 +4,9 @@
 #include "engine/sleep.h"
 #include "engine/transports.h"
 
+/* So that steady traffic in shared memory cannot starve the network. */
+#define THOROUGH_EVERY 512
+
 /* The tasks that want a step. One that is being stepped is out of the queue. */
 static STAILQ_HEAD(, task) tasks = STAILQ_HEAD_INITIALIZER(tasks);
 static size_t task_count;
@@ -59,9 +62,9 @@ static bool step_tasks(void)
     return advanced;
 }
 
-bool progress_packets(void)
+static bool move_packets(bool thoroughly)
 {
-    bool moved = transports_progress();
+    bool moved = transports_progress(thoroughly || backlog_is_held());
 
     moved |= backlog_progress();
     if (moved)
@@ -69,11 +72,24 @@ bool progress_packets(void)
     return moved;
 }
 
-bool progress_round(void)
+OUT_OF_LINE bool progress_packets(void)
 {
-    atomic_store_explicit(&rounds, progress_rounds() + 1, memory_order_relaxed);
+    return move_packets(true);
+}
 
-    bool advanced = progress_packets();
+void engine_flush(void)
+{
+    if (unlikely(backlog_is_held()))
+        progress_packets();
+}
+
+bool progress_round(bool thoroughly)
+{
+    unsigned round = progress_rounds() + 1;
+
+    atomic_store_explicit(&rounds, round, memory_order_relaxed);
+
+    bool advanced = move_packets(thoroughly || round % THOROUGH_EVERY == 0);
     if (task_count && step_tasks()) {
         sleepers_stir();
         return true;

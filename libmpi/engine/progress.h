@@ -29,6 +29,9 @@ void task_start(struct task *task);
 /* Makes sure of one more step. A completion's `notify` may call it. */
 void task_wake(struct task *task);
 
+/* Sends what nonblocking sends have left behind. A wait or a test does so even if it is over. */
+void engine_flush(void);
+
 /* One round of progress, for a call that must not wait. */
 void engine_poll(void);
 
@@ -44,7 +47,7 @@ bool progress_packets(void);
 /* The rest is for the engine itself. */
 
 /* Moves packets and steps tasks, once. Only the user's threads do this. */
-bool progress_round(void);
+bool progress_round(bool thoroughly);
 
 /* How many rounds there have been. Any thread may ask, even without the lock. */
 unsigned progress_rounds(void);

@@ -74,13 +74,13 @@ static int nudge_and_back_off(struct sleeper *self)
 static bool watch(struct sleeper *self)
 {
     struct pollfd descriptors[1 + TRANSPORT_LIMIT] = {{bell_descriptor(BELL_WAITER), POLLIN, 0}};
-    nfds_t count = 1;
+    nfds_t count = 1 + transports_list_descriptors(descriptors + 1);
 
     bell_expect(true);
-    bool armed = transports_arm(descriptors, &count);
+    bool armed = transports_arm();
     engine_node.heavy_fence();
 
-    bool woken = progress_round() || self->ready(self->argument);
+    bool woken = progress_round(true) || self->ready(self->argument);
     if (!woken) {
         int timeout = nudge_and_back_off(self);
 

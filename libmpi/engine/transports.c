@@ -18,6 +18,14 @@
 static struct transport *transports[TRANSPORT_LIMIT];
 static size_t transport_count;
 
+static const unsigned char *secret_for(struct keel_process process)
+{
+    bool is_of_job =
+        process.job == engine_job->id && process.rank >= 0 && process.rank < engine_job->size;
+
+    return is_of_job ? engine_job->secret : NULL;
+}
+
 static struct keel_peer *peer_for(struct keel_process process)
 {
     return (struct keel_peer *)peer_of(process.rank);
@@ -30,12 +38,15 @@ static void end_transfer(struct keel_ticket *ticket)
 
 static void give_up_on(struct keel_peer *peer, const char *reason)
 {
+    if (!peer)
+        fatal("%s", reason);
     fatal("lost contact with rank %d: %s", ((struct peer *)peer)->process, reason);
 }
 
 static struct keel_transport_host host = {
     .size = sizeof host,
     .node = &engine_node,
+    .secret = secret_for,
     .peer = peer_for,
     .deliver = deliver,
     .complete = end_transfer,
@@ -105,6 +116,7 @@ static struct transport *open_transport(const char *name,
     if (transport) {
         memcpy(&transport->operations, operations, MIN(operations->size, sizeof *operations));
         transport->traits.size = sizeof transport->traits;
+        transport->traits.descriptor = -1;
         transport->name = name;
         transport->id = id_of(name);
         if (start(transport, &cause))
@@ -221,13 +233,30 @@ struct keel_link *transports_connect(int process, struct transport **chosen)
     fatal("no transport reaches rank %d; check KEEL_TRANSPORT, and see keel-info", process);
 }
 
-bool transports_progress(void)
+/* Costly transports are polled in every round while they have had the latest work. */
+bool transports_progress(bool thoroughly)
 {
+    static bool traffic_is_costly;
     bool moved = false;
 
-    for (size_t i = 0; i < transport_count; i++)
-        moved |= transports[i]->operations.progress(transports[i]->state);
+    for (size_t i = 0; i < transport_count; i++) {
+        const struct transport *transport = transports[i];
+        bool costly = transport->traits.costly_progress;
+
+        if ((!costly || thoroughly || traffic_is_costly) &&
+            transport->operations.progress(transport->state)) {
+            traffic_is_costly = costly;
+            moved = true;
+        }
+    }
     return moved;
+}
+
+void transports_drain(void)
+{
+    for (size_t i = 0; i < transport_count; i++)
+        if (transports[i]->operations.drain)
+            transports[i]->operations.drain(transports[i]->state);
 }
 
 bool transports_are_drained(void)
@@ -239,18 +268,22 @@ bool transports_are_drained(void)
     return true;
 }
 
-bool transports_arm(struct pollfd *descriptors, nfds_t *count)
+bool transports_arm(void)
 {
     bool armed = true;
 
-    for (size_t i = 0; i < transport_count; i++) {
-        const struct transport *transport = transports[i];
-        int descriptor = -1;
-
-        if (!transport->operations.arm || !transport->operations.arm(transport->state, &descriptor))
+    for (size_t i = 0; i < transport_count; i++)
+        if (!transports[i]->operations.arm || !transports[i]->operations.arm(transports[i]->state))
             armed = false;
-        if (descriptor >= 0)
-            descriptors[(*count)++] = (struct pollfd){descriptor, POLLIN, 0};
-    }
     return armed;
+}
+
+nfds_t transports_list_descriptors(struct pollfd descriptors[TRANSPORT_LIMIT])
+{
+    nfds_t count = 0;
+
+    for (size_t i = 0; i < transport_count; i++)
+        if (transports[i]->traits.descriptor >= 0)
+            descriptors[count++] = (struct pollfd){transports[i]->traits.descriptor, POLLIN, 0};
+    return count;
 }

@@ -26,10 +26,15 @@ bool transports_include(const char *name);
 /* The link to a process and its transport, or NULL while its address is on the way. */
 struct keel_link *transports_connect(int process, struct transport **transport);
 
-bool transports_progress(void);
+/* Unless it is thorough, this may pass over transports whose progress is costly. */
+bool transports_progress(bool thoroughly);
+
+void transports_drain(void);
 bool transports_are_drained(void);
 
-/* Prepares them for a sleep, and appends their descriptors. False if the sleep must be short. */
-bool transports_arm(struct pollfd *descriptors, nfds_t *count);
+/* Prepares them for a sleep. False if that must be short. */
+bool transports_arm(void);
+
+nfds_t transports_list_descriptors(struct pollfd descriptors[TRANSPORT_LIMIT]);
 
 #endif

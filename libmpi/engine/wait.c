@@ -12,6 +12,9 @@
 
 #define SPINS_BETWEEN_CLOCKS 32
 
+/* A wait this short is for shared memory, and leaves costly transports alone. */
+#define HASTY_SPINS 128
+
 /* Even a rank with a core of its own yields this often, in case it is wrong about that. */
 #define YIELD_INTERVAL (10 * MICROSECOND)
 
@@ -95,7 +98,8 @@ static inline void wait_until(bool (*ready)(void *argument), void *argument)
 
         /* When other threads are at it too, progress is likely to be theirs. */
         bool alone = progress_rounds() == rounds;
-        if (progress_round() || (!alone && ready(argument))) {
+        bool thoroughly = lull.spins >= HASTY_SPINS || lull.yields > 0 || shares_core();
+        if (progress_round(thoroughly) || (!alone && ready(argument))) {
             if (alone)
                 lull = (struct lull){0};
             continue;
@@ -129,7 +133,9 @@ OUT_OF_LINE __attribute__((flatten)) static void wait_for(struct completion *com
 
 void engine_wait(struct completion *completion)
 {
-    if (!completion->done)
+    if (completion->done)
+        engine_flush();
+    else
         wait_for(completion);
 }
 
@@ -138,7 +144,7 @@ OUT_OF_LINE __attribute__((flatten)) void engine_poll(void)
 {
     static struct lull shared_lull;
 
-    if (progress_round()) {
+    if (progress_round(true)) {
         shared_lull = (struct lull){0};
         return;
     }

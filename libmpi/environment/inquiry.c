@@ -1,12 +1,9 @@
 /* Questions about the library and the machine, which may be asked at any time. */
 #include "base/clock.h"
-#include "error/error.h"
 #include "procedures.h"
 
-#include <errno.h>
 #include <stdio.h>
-#include <string.h>
-#include <unistd.h>
+#include <sys/utsname.h>
 
 int mpi_get_version(int *version, int *subversion)
 {
@@ -23,10 +20,10 @@ int mpi_get_library_version(char *version, int *resultlen)
 
 int mpi_get_processor_name(char *name, int *resultlen)
 {
-    if (gethostname(name, MPI_MAX_PROCESSOR_NAME) != 0)
-        return fail(MPI_ERR_OTHER, "cannot get the host's name: %s", strerror(errno));
+    struct utsname host;
 
-    *resultlen = (int)strlen(name);
+    uname(&host);
+    *resultlen = snprintf(name, MPI_MAX_PROCESSOR_NAME, "%s", host.nodename);
     return MPI_SUCCESS;
 }
 

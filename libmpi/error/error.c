@@ -1,6 +1,5 @@
 #include "error/error.h"
 
-#include "comm/comm.h"
 #include "engine/engine.h"
 #include "engine/lock.h"
 #include "error/codes.h"
@@ -72,7 +71,7 @@ static struct object *take_culprit(struct failure *failure, struct object *own)
     if (culprit)
         return culprit;
 
-    culprit = own ? own : object_find(&comm_class, MPI_COMM_SELF);
+    culprit = own ? own : errhandler_default_object();
     return culprit ? object_retain(culprit) : NULL;
 }
 

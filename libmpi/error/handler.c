@@ -32,6 +32,15 @@ struct object_class errhandler_class = {
     .destroy = destroy,
 };
 
+static bool self_has_chosen;
+
+/* It is MPI_COMM_SELF. But before MPI-4 it was MPI_COMM_WORLD, whose handler is the only one that
+ * programs of that time set. */
+struct object *errhandler_default_object(void)
+{
+    return object_find(&comm_class, self_has_chosen ? MPI_COMM_SELF : MPI_COMM_WORLD);
+}
+
 struct errhandler *errhandler_initial(void)
 {
     return object_find(&errhandler_class, MPI_ERRORS_ARE_FATAL);
@@ -117,6 +126,7 @@ int mpi_comm_create_errhandler(MPI_Comm_errhandler_function *function, struct er
 
 int mpi_comm_set_errhandler(struct comm *comm, struct errhandler *errhandler)
 {
+    self_has_chosen |= object_handle(comm) == MPI_COMM_SELF;
     return errhandler_set(comm, errhandler);
 }
 

@@ -21,7 +21,10 @@ struct errhandler {
 
 extern struct object_class errhandler_class;
 
-/* The handler of errors that have no object to be raised on. */
+/* What an error that has no object is raised on; NULL outside the world model. */
+struct object *errhandler_default_object(void);
+
+/* The handler of errors that have not even that. */
 struct errhandler *errhandler_initial(void);
 
 int errhandler_new(const struct object_class *serves, any_function *function,

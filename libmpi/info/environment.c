@@ -3,7 +3,7 @@
 #include "info/info.h"
 #include "procedures.h"
 
-#include <string.h>
+#include <stdlib.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -18,24 +18,23 @@ static void join_arguments(char text[MPI_MAX_INFO_VAL], int argc, char *const ar
                            i > 1 ? " " : "", argv[i]);
 }
 
-static int describe(struct info *info, int argc, char *const argv[], const char *thread_level)
+static int describe(struct info *info, int argc, char *const argv[], const char *size,
+                    const char *thread_level)
 {
     char command[MPI_MAX_INFO_VAL];
     char arguments[MPI_MAX_INFO_VAL];
     char folder[MPI_MAX_INFO_VAL];
-    char size[16];
     struct utsname host;
     int code = MPI_SUCCESS;
 
     uname(&host);
     snprintf(command, sizeof command, "%s", argc > 0 && argv[0] ? argv[0] : "");
     join_arguments(arguments, argc, argv);
-    snprintf(size, sizeof size, "%d", engine_job ? engine_job->size : 0);
 
     const struct info_pair pairs[] = {
         {"command", command},
         {"argv", arguments},
-        {"maxprocs", engine_job ? size : NULL},
+        {"maxprocs", size},
         {"mpi_initial_errhandler", "mpi_errors_are_fatal"},
         MEMORY_KINDS,
         {"host", host.nodename},
@@ -51,17 +50,21 @@ static int describe(struct info *info, int argc, char *const argv[], const char 
 
 int info_describe_environment(int argc, char *const argv[], const char *thread_level)
 {
-    return describe(object_find(&info_class, MPI_INFO_ENV), argc, argv, thread_level);
+    char size[16];
+
+    snprintf(size, sizeof size, "%d", engine_job->size);
+    return describe(object_find(&info_class, MPI_INFO_ENV), argc, argv, size, thread_level);
 }
 
+/* The result is the same before, during and after MPI, so it cannot ask the job. */
 int mpi_info_create_env(int argc, char *argv[], struct info **info)
 {
-    int code = mpi_info_dup(object_find(&info_class, MPI_INFO_ENV), info);
+    int code = mpi_info_create(info);
 
     if (code)
         return code;
 
-    code = describe(*info, argv ? argc : 0, argv, NULL);
+    code = describe(*info, argv ? argc : 0, argv, getenv("KEEL_SIZE"), NULL);
     if (code)
         object_release(*info);
     return code;

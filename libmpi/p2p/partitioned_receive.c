@@ -126,7 +126,12 @@ static int report(struct request *request, MPI_Status *status)
 
     whole.data = receiver->data;
     whole.message_size = receiver->greeting.partitions * receiver->greeting.partition_size;
-    return receive_outcome(&whole, status);
+
+    /* Programs written for MPICH read the error from this status too. */
+    int code = receive_outcome(&whole, status);
+    if (status != MPI_STATUS_IGNORE)
+        status->MPI_ERROR = code;
+    return code;
 }
 
 /* The greeting must still be received, or a later request would take it for its own. */

@@ -83,9 +83,9 @@ static int complete_one(MPI_Request *handle, enum manner manner, int *flag, MPI_
     if (!request)
         return is_valid(*handle) ? report_nothing(status) : fail_request("request", *handle);
 
-    if (manner == WAIT)
+    if (manner == WAIT || request->completion.done)
         engine_wait(&request->completion);
-    else if (!request->completion.done)
+    else
         engine_poll();
 
     *flag = request->completion.done;
@@ -136,8 +136,9 @@ static void progress_towards_one(struct list *list)
 
 static int complete_any(struct list list, int *index, int *flag, MPI_Status *status)
 {
-    int first = next_done(&list, 0);
+    engine_flush();
 
+    int first = next_done(&list, 0);
     *flag = true;
     *index = MPI_UNDEFINED;
 
@@ -224,6 +225,8 @@ static int complete_some(struct list list, int *count, int indices[], MPI_Status
 
     if (done == 0)
         progress_towards_one(&list);
+    else
+        engine_flush();
 
     for (int i = next_done(&list, 0); i < list.count; i = next_done(&list, i + 1)) {
         indices[outcomes.count] = i;

@@ -1,5 +1,5 @@
-/* MPI_Dims_create: of all factorings, the one whose largest and smallest factors are closest, and
- * of those the one with the least sum. */
+/* MPI_Dims_create: of all factorings, the one whose largest and smallest factors are closest; and
+ * of those, the one whose small factors are largest. */
 #include "api/checks.h"
 #include "procedures.h"
 
@@ -18,7 +18,6 @@ struct search {
     int factors[MOST_FACTORS]; /* descending */
     int best[MOST_FACTORS];
     int best_spread;
-    int64_t best_sum;
 };
 
 static void list_divisors(struct search *search, int number)
@@ -41,14 +40,18 @@ static bool power_reaches(int base, int exponent, int number)
     return power >= number;
 }
 
-static void consider(struct search *search, int64_t sum)
+static void consider(struct search *search)
 {
     int spread = search->factors[0] - search->factors[search->length - 1];
+    int last = search->length - 1;
 
-    if (spread < search->best_spread || (spread == search->best_spread && sum < search->best_sum)) {
+    while (last > 0 && search->factors[last] == search->best[last])
+        last--;
+    bool wins_tie = search->factors[last] > search->best[last];
+
+    if (spread < search->best_spread || (spread == search->best_spread && wins_tie)) {
         memcpy(search->best, search->factors, sizeof search->best);
         search->best_spread = spread;
-        search->best_sum = sum;
     }
 }
 
@@ -61,12 +64,12 @@ static bool can_compete(const struct search *search, int count, int rest)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): it goes MOST_FACTORS deep at most */
-static void factor(struct search *search, int chosen, int rest, int64_t sum)
+static void factor(struct search *search, int chosen, int rest)
 {
     int left = search->length - chosen;
 
     if (left == 0) {
-        consider(search, sum);
+        consider(search);
         return;
     }
 
@@ -78,7 +81,7 @@ static void factor(struct search *search, int chosen, int rest, int64_t sum)
             continue;
         if (!can_compete(search, left - 1, rest / divisor))
             return;
-        factor(search, chosen + 1, rest / divisor, sum + divisor);
+        factor(search, chosen + 1, rest / divisor);
     }
 }
 
@@ -115,7 +118,7 @@ int mpi_dims_create(int nnodes, int ndims, int dims[])
 
     struct search search = {.length = MIN(open, MOST_FACTORS), .best_spread = INT_MAX};
     list_divisors(&search, nnodes);
-    factor(&search, 0, nnodes, 0);
+    factor(&search, 0, nnodes);
 
     for (int i = 0, next = 0; i < ndims; i++)
         if (dims[i] == 0)

@@ -9,6 +9,7 @@
 #include <keel/node.h>
 
 #define KEEL_ADDRESS_LIMIT 1024
+#define KEEL_SECRET_SIZE 32
 #define KEEL_MEMORY_KEY_LIMIT 248
 
 /* Every transport takes payloads of this size in one packet. */
@@ -64,6 +65,10 @@ struct keel_transport_host {
     struct keel_process self;
     const struct keel_node *node;
 
+    /* KEEL_SECRET_SIZE bytes that no outsider knows, but the given process does; or NULL if there is no
+     * such process to talk to. */
+    const unsigned char *(*secret)(struct keel_process process);
+
     /* The host's name for a process that has sent something. */
     struct keel_peer *(*peer)(struct keel_process process);
 
@@ -75,11 +80,11 @@ struct keel_transport_host {
     /* Ends a transfer that was pending. */
     void (*complete)(struct keel_ticket *ticket);
 
-    /* Gives up on a peer. The reason is a sentence for the user. Any operation may call it. */
+    /* Gives up on a peer, or on all for NULL. The reason is a sentence for the user. Any operation may call it. */
     void (*fail)(struct keel_peer *peer, const char *reason);
 };
 
-/* What an open transport tells of itself. The host zeroes it first. */
+/* What an open transport tells of itself. The host zeroes it first, but for the descriptor. */
 struct keel_transport_traits {
     size_t size;
 
@@ -91,7 +96,11 @@ struct keel_transport_traits {
     /* A longer message than this waits for its receive. */
     size_t eager_limit;
 
-    bool unordered; /* packets to one peer may overtake each other */
+    bool unordered;       /* packets to one peer may overtake each other */
+    bool costly_progress; /* it makes a system call, so it is not for every turn of a spin */
+
+    /* Readable when `progress` has work, or -1. A rank that is computing answers it too. */
+    int descriptor;
 
     /* What peers give to `connect`. At least one byte. */
     size_t address_size;
@@ -134,13 +143,13 @@ struct keel_transport_operations {
                                size_t size);
 
     /* The host is about to sleep. After a true result, whatever gives `progress` work or ends a
-     * KEEL_RETRY must either call keel_wake or make `*descriptor` readable (which is -1 until it
-     * is set). A false result, or no `arm` at all, makes the host look again within a millisecond.
-     */
-    bool (*arm)(struct keel_transport *transport, int *descriptor);
+     * KEEL_RETRY must either call keel_wake or make the transport's descriptor readable. A false
+     * result, or no `arm` at all, makes the host look again within a millisecond. */
+    bool (*arm)(struct keel_transport *transport);
 
-    /* Whether everything sent so far would still arrive if the process ended now. Before it ends,
-     * the host makes progress until that is so. */
+    /* The process may end soon, or may stop calling for long. After `drain`, the host makes progress
+     * until `is_drained` says that everything sent so far would arrive all the same. */
+    void (*drain)(struct keel_transport *transport);
     bool (*is_drained)(struct keel_transport *transport);
 
     /* Asks the peer to make progress even if it is computing. */

@@ -1,1 +1,2 @@
 subdir('shm')
+subdir('tcp')

@@ -94,6 +94,7 @@ static struct keel_transport *open_chaos(const struct keel_transport_host *host,
     traits->whole_size = 1000;
     traits->eager_limit = 10000;
     traits->unordered = true;
+    traits->descriptor = chaos.socket;
     traits->address_size = sizeof(int);
     memcpy(traits->address, &host->node->arena->local_rank, sizeof(int));
     return &chaos;
@@ -234,9 +235,8 @@ static bool is_drained(struct keel_transport *transport)
     return transport->held_count == 0;
 }
 
-static bool arm(struct keel_transport *transport, int *descriptor)
+static bool arm(struct keel_transport *transport)
 {
-    *descriptor = transport->socket;
     return is_drained(transport) && !refused && LIST_EMPTY(&transport->transfers);
 }
 

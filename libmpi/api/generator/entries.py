@@ -89,6 +89,7 @@ def checked_body(procedure: Procedure) -> list[str]:
         *(step(call) for _, how in parameters for call in how.results),
         "unlock();",
         "return MPI_SUCCESS;\n\ndone:",
+        *(statement for _, how in parameters for statement in how.on_failure),
         f'return error_raise_and_unlock({blamed}, "MPI_{procedure.name}", code);',
     ]
 

@@ -22,6 +22,8 @@ class Passing:
     # Calls that give an error code: before the implementation (with their stage), and after it.
     checks: list[tuple[int, str]] = field(default_factory=list)
     results: list[str] = field(default_factory=list)
+    # Statements for when the call has failed.
+    on_failure: list[str] = field(default_factory=list)
 
 
 def passing(parameter: Parameter) -> Passing:
@@ -102,6 +104,9 @@ def handle(parameter: Parameter) -> Passing:
         value = f"*{value}"
 
     null = f"MPI_{kind.struct.upper()}_NULL"
+    if parameter.counted_by:
+        value = f"type_for({parameter.counted_by}, {value})"
+
     if kind.struct == "request":
         finder, complaint = f"request_find({value})", f'fail_request("{name}", {value})'
     else:
@@ -131,4 +136,5 @@ def new_handle(parameter: Parameter) -> Passing:
         f"&{name}",
         not_null(parameter),
         [store],
+        [f"if (user_{name})\n        *user_{name} = MPI_{struct.upper()}_NULL;"],
     )

@@ -34,6 +34,7 @@ class Parameter:
     length: str | None  # None for a scalar
     described_by: str
     condition: str
+    counted_by: str = ""  # for a datatype that describes a buffer, its count
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,10 @@ def parse_row(row: str) -> Procedure:
 
 
 def parse_parameters(text: str) -> tuple[Parameter, ...]:
-    return tuple(parse_parameter(part) for part in split_outside_brackets(text) if part)
+    parameters = [parse_parameter(part) for part in split_outside_brackets(text) if part]
+    pairs = (each.described_by.partition(", ") for each in parameters)
+    counts = {datatype: count for count, _, datatype in pairs if count.isidentifier()}
+    return tuple(replace(each, counted_by=counts.get(each.name, "")) for each in parameters)
 
 
 def split_outside_brackets(text: str) -> Iterator[str]:

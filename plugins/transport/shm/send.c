@@ -125,7 +125,7 @@ enum keel_result shm_send(struct keel_link *link, uint32_t label, struct keel_he
     return KEEL_DONE;
 }
 
-bool shm_arm(struct keel_transport *transport, int *descriptor)
+bool shm_arm(struct keel_transport *transport)
 {
     for (int rank = 0; rank < transport->arena->local_size; rank++) {
         struct keel_link *link = transport->links[rank];
@@ -135,7 +135,5 @@ bool shm_arm(struct keel_transport *transport, int *descriptor)
             link->place.ring->sender_sleeps = true;
         }
     }
-
-    *descriptor = -1;
     return true;
 }

@@ -92,7 +92,7 @@ enum keel_result shm_send(struct keel_link *link, uint32_t label, struct keel_he
 void *shm_reserve(struct keel_link *link, size_t *size);
 enum keel_result shm_commit(struct keel_link *link, uint32_t label, struct keel_header header,
                             size_t size);
-bool shm_arm(struct keel_transport *transport, int *descriptor);
+bool shm_arm(struct keel_transport *transport);
 
 /* receive.c */
 bool shm_progress(struct keel_transport *transport);

@@ -70,7 +70,9 @@ static void splits(void)
         CHECK_EQUAL(result, size > 1 ? MPI_SIMILAR : MPI_CONGRUENT);
     MPI_Comm_disconnect(&comm);
 
+    comm = WORLD;
     CHECK_FAILS(MPI_Comm_split(WORLD, -7, 0, &comm), MPI_ERR_ARG, "color is -7");
+    CHECK(comm == MPI_COMM_NULL);
 }
 
 static void from_groups(void)
@@ -117,6 +119,8 @@ static void names(void)
     CHECK_FAILS(MPI_Send(NULL, 0, MPI_INT, 99, 0, comm), MPI_ERR_RANK, "but  100%s ocean has");
     MPI_Comm_free(&comm);
 
+    MPI_Comm_get_name(comm, name, &length);
+    CHECK(strcmp(name, "MPI_COMM_NULL") == 0);
     CHECK_FAILS(MPI_Comm_free(&(MPI_Comm){WORLD}), MPI_ERR_COMM, "cannot be freed");
 }
 

@@ -36,8 +36,12 @@ static void handlers(void)
     CHECK_EQUAL(MPI_Comm_call_errhandler(child, MPI_ERR_IO), MPI_SUCCESS);
     CHECK_EQUAL(heard_code, MPI_ERR_IO);
 
-    /* An error that has no communicator is raised on MPI_COMM_SELF. */
+    /* An error that has no communicator is raised on MPI_COMM_SELF, once that has a handler. */
     MPI_Comm_get_errhandler(child, &handler);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+    MPI_Group_size(MPI_GROUP_NULL, &(int){0});
+    CHECK(heard_on == MPI_COMM_WORLD && heard_code == MPI_ERR_GROUP);
+
     MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
     MPI_Type_size(MPI_DATATYPE_NULL, &(int){0});
     CHECK(heard_on == MPI_COMM_SELF && heard_code == MPI_ERR_TYPE);

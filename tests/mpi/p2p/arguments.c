@@ -36,6 +36,7 @@ static void handles(void)
 
     CHECK_FAILS(MPI_Send(&value, 1, MPI_DATATYPE_NULL, 0, 0, WORLD), MPI_ERR_TYPE,
                 "datatype is MPI_DATATYPE_NULL");
+    CHECK_EQUAL(MPI_Send(NULL, 0, MPI_DATATYPE_NULL, MPI_PROC_NULL, 0, WORLD), MPI_SUCCESS);
     CHECK_FAILS(MPI_Send(&value, 1, MPI_INT, 0, 0, (MPI_Comm)&value), MPI_ERR_COMM,
                 "not the handle of any communicator");
 

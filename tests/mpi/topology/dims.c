@@ -31,7 +31,7 @@ static int spread_of(int nodes, int count)
 
 int main(void)
 {
-    int dims[3] = {0, 3, 0};
+    int dims[3];
 
     start_test();
     return_errors();
@@ -45,6 +45,10 @@ int main(void)
         CHECK(spread_of(2095133040, count) > 0);
     }
 
+    MPI_Dims_create(5040, 3, memset(dims, 0, sizeof dims));
+    CHECK(dims[0] == 21 && dims[1] == 16 && dims[2] == 15);
+
+    memcpy(dims, (int[]){0, 3, 0}, sizeof dims);
     MPI_Dims_create(60, 3, dims);
     CHECK(dims[0] == 5 && dims[1] == 3 && dims[2] == 4);
     CHECK_FAILS(MPI_Dims_create(7, 2, (int[]){3, 0}), MPI_ERR_DIMS, "dims[0] is 3");
