@@ -88,7 +88,9 @@ static void do_duty(void)
         is_away = progress_rounds() == rounds && !bell_is_expected();
         bool worked = is_away && stand_in(rounds);
 
-        interval_ms = worked ? 1 : MIN(2 * interval_ms, LONGEST_INTERVAL_MS);
+        /* A network transport may be holding back a burst, which must not wait for long. */
+        bool is_urgent = worked || descriptor_count > TRANSPORTS;
+        interval_ms = is_urgent ? 1 : MIN(2 * interval_ms, LONGEST_INTERVAL_MS);
         quiet_looks = called || worked || backlog_is_held() ? 0 : quiet_looks + 1;
     }
 }

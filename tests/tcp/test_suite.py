@@ -1,0 +1,27 @@
+"""Every program of tests/mpi passes on tcp alone."""
+
+import pytest
+
+from support import TESTS
+from support.processes import succeeded
+from support.programs import directives
+
+PROGRAMS = sorted((TESTS / "mpi").rglob("*.c"))
+
+
+def ranks_for(program):
+    """The most that the program asks for, short of a crowd."""
+    counts = [int(count) for line in directives(program, "ranks") for count in line]
+    return max((count for count in counts if count <= 9), default=min(counts))
+
+
+def each_program(test):
+    several = [program for program in PROGRAMS if ranks_for(program) > 1]
+    names = [str(program.relative_to(TESTS / "mpi")) for program in several]
+    return pytest.mark.parametrize("program", several, ids=names)(test)
+
+
+@each_program
+def test_on_tcp_alone(keel, program, tmp_path):
+    job = keel.job(ranks_for(program), keel.compile(program), settings=["transport=tcp"], cwd=tmp_path)
+    succeeded(job)
