@@ -76,6 +76,7 @@ void link_resume(struct keel_link *link, struct handshake *handshake, uint64_t r
         link_break(link, errno);
     } else {
         link->out.written = received;
+        link->out.writing = NULL;
         acknowledge(link, received);
         write_out(link);
     }

@@ -83,6 +83,8 @@ void acknowledge(struct keel_link *link, uint64_t position)
         STAILQ_REMOVE_HEAD(&out->pieces, entry);
         if (piece == out->last)
             out->last = NULL;
+        if (piece == out->writing)
+            out->writing = NULL;
         release(link, piece);
     }
 }
@@ -116,16 +118,17 @@ static void set_blocked(struct keel_link *link, bool is_blocked)
         link_break(link, errno);
 }
 
-/* Lists what is unwritten. It is usually all in the last piece. */
-static size_t gather(const struct outflow *out, struct iovec vectors[VECTOR_LIMIT])
+/* Lists what is unwritten. */
+static size_t gather(struct outflow *out, struct iovec vectors[VECTOR_LIMIT])
 {
-    bool in_last = out->last && out->last->start <= out->written;
     size_t count = 0;
 
-    for (struct piece *piece = in_last ? out->last : STAILQ_FIRST(&out->pieces);
+    for (struct piece *piece = out->writing ? out->writing : STAILQ_FIRST(&out->pieces);
          piece && count < VECTOR_LIMIT; piece = STAILQ_NEXT(piece, entry)) {
         size_t skip = out->written > piece->start ? out->written - piece->start : 0;
 
+        if (count == 0)
+            out->writing = piece;
         if (skip < piece->size)
             vectors[count++] = (struct iovec){piece->bytes + skip, piece->size - skip};
     }

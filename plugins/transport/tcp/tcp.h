@@ -60,6 +60,7 @@ struct outflow {
     uint64_t end_of_data; /* frames after this are of no use to the host */
 
     struct pieces pieces;
+    struct piece *writing; /* none before it has unwritten bytes; NULL for the first */
     struct piece *last;
     size_t copied; /* the capacity of the pieces that are not the user's */
 
