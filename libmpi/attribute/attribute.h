@@ -15,11 +15,11 @@ int attributes_copy(void *from, void *to);
 
 /* Deletes the attributes, newest first, while the object still has its handle. Stops at a callback
  * that fails, whose attribute stays. */
-int attributes_delete_all(void *object);
+int attributes_delete_all(void *any);
 
 /* The key must have been made for the object's class. */
-int attribute_set(void *object, int key, void *value);
-int attribute_get(void *object, int key, void **value, int *found);
-int attribute_delete(void *object, int key);
+int attribute_set(void *any, int key, void *value);
+int attribute_get(void *any, int key, void **value, int *found);
+int attribute_delete(void *any, int key);
 
 #endif

@@ -116,12 +116,15 @@ static bool grow(struct loop_list *list)
     return true;
 }
 
+static bool adjoins(const struct loop *last, const struct loop *next)
+{
+    return is_run(last) && is_run(next) && last->start + (MPI_Aint)last->size == next->start;
+}
+
 static void append(struct loop_list *list, struct loop loop)
 {
-    struct loop *last = list->length ? &list->loops[list->length - 1] : NULL;
-
-    if (last && is_run(last) && is_run(&loop) && last->start + (MPI_Aint)last->size == loop.start)
-        last->size += loop.size;
+    if (list->length > 0 && adjoins(&list->loops[list->length - 1], &loop))
+        list->loops[list->length - 1].size += loop.size;
     else if (list->length < list->capacity || grow(list))
         list->loops[list->length++] = loop;
 }
