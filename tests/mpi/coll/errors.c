@@ -80,9 +80,15 @@ static void test_requests_must_be_awaited(void)
 {
     MPI_Request request;
 
+    if (rank == 1)
+        MPI_Recv(NULL, 0, MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE);
     MPI_Ibarrier(WORLD, &request);
-    CHECK(MPI_Cancel(&request) != MPI_SUCCESS);
-    CHECK(MPI_Request_free(&request) != MPI_SUCCESS);
+
+    if (rank == 0) {
+        CHECK(MPI_Cancel(&request) != MPI_SUCCESS);
+        CHECK(MPI_Request_free(&request) != MPI_SUCCESS);
+        MPI_Send(NULL, 0, MPI_INT, 1, 0, WORLD);
+    }
     CHECK_EQUAL(MPI_Wait(&request, MPI_STATUS_IGNORE), MPI_SUCCESS);
 }
 

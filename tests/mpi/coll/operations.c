@@ -1,5 +1,5 @@
-/* Every predefined operation on every type: right at the type's extremes where the standard allows
- * the pair, and refused where it does not.
+/* Every predefined operation on every type: right at the type's extremes where the pair
+ * is allowed, and refused where it is not.
  *
  * ranks: 2
  */
@@ -34,8 +34,7 @@ enum {
     REAL = ARITHMETIC | 1 << MIN | 1 << MAX,
     BITWISE = 1 << BAND | 1 << BOR | 1 << BXOR,
     LOGICAL = 1 << LAND | 1 << LOR | 1 << LXOR,
-    OTHER_INTEGER = REAL | BITWISE,
-    C_INTEGER = OTHER_INTEGER | LOGICAL,
+    INTEGER = REAL | BITWISE | LOGICAL,
     LOCATING = 1 << MINLOC | 1 << MAXLOC,
 };
 
@@ -172,19 +171,19 @@ static const struct {
     int allowed;
     const MPI_Datatype *types;
 } rows[] = {
-    {test_i8, C_INTEGER, TYPES(MPI_SIGNED_CHAR, MPI_INT8_T)},
-    {test_i16, C_INTEGER, TYPES(MPI_SHORT, MPI_INT16_T)},
-    {test_i32, C_INTEGER, TYPES(MPI_INT, MPI_INT32_T)},
-    {test_i64, C_INTEGER, TYPES(MPI_LONG, MPI_LONG_LONG, MPI_INT64_T)},
-    {test_u8, C_INTEGER, TYPES(MPI_UNSIGNED_CHAR, MPI_UINT8_T)},
-    {test_u16, C_INTEGER, TYPES(MPI_UNSIGNED_SHORT, MPI_UINT16_T)},
-    {test_u32, C_INTEGER, TYPES(MPI_UNSIGNED, MPI_UINT32_T)},
-    {test_u64, C_INTEGER, TYPES(MPI_UNSIGNED_LONG, MPI_UNSIGNED_LONG_LONG, MPI_UINT64_T)},
-    {test_i8, OTHER_INTEGER, TYPES(MPI_INTEGER1)},
-    {test_i16, OTHER_INTEGER, TYPES(MPI_INTEGER2)},
-    {test_i32, OTHER_INTEGER, TYPES(MPI_INTEGER, MPI_INTEGER4)},
-    {test_i64, OTHER_INTEGER, TYPES(MPI_INTEGER8, MPI_AINT, MPI_OFFSET, MPI_COUNT)},
-    {test_i128, OTHER_INTEGER, TYPES(MPI_INTEGER16)},
+    {test_i8, INTEGER, TYPES(MPI_SIGNED_CHAR, MPI_INT8_T)},
+    {test_i16, INTEGER, TYPES(MPI_SHORT, MPI_INT16_T)},
+    {test_i32, INTEGER, TYPES(MPI_INT, MPI_INT32_T)},
+    {test_i64, INTEGER, TYPES(MPI_LONG, MPI_LONG_LONG, MPI_INT64_T)},
+    {test_u8, INTEGER, TYPES(MPI_UNSIGNED_CHAR, MPI_UINT8_T)},
+    {test_u16, INTEGER, TYPES(MPI_UNSIGNED_SHORT, MPI_UINT16_T)},
+    {test_u32, INTEGER, TYPES(MPI_UNSIGNED, MPI_UINT32_T)},
+    {test_u64, INTEGER, TYPES(MPI_UNSIGNED_LONG, MPI_UNSIGNED_LONG_LONG, MPI_UINT64_T)},
+    {test_i8, INTEGER, TYPES(MPI_INTEGER1)},
+    {test_i16, INTEGER, TYPES(MPI_INTEGER2)},
+    {test_i32, INTEGER, TYPES(MPI_INTEGER, MPI_INTEGER4)},
+    {test_i64, INTEGER, TYPES(MPI_INTEGER8, MPI_AINT, MPI_OFFSET, MPI_COUNT)},
+    {test_i128, INTEGER, TYPES(MPI_INTEGER16)},
     {test_u8, LOGICAL, TYPES(MPI_C_BOOL, MPI_CXX_BOOL, MPI_LOGICAL1)},
     {test_i16, LOGICAL, TYPES(MPI_LOGICAL2)},
     {test_i32, LOGICAL, TYPES(MPI_LOGICAL, MPI_LOGICAL4)},
