@@ -12,6 +12,6 @@
 #define HOT __attribute__((flatten))
 
 extern struct object_class comm_class, datatype_class, errhandler_class, group_class, info_class,
-    message_class, op_class, session_class;
+    message_class, op_class, session_class, win_class;
 
 #endif

@@ -27,7 +27,7 @@ static int delete_in_c(const struct keyval *keyval, void *handle, void *value)
     return callback(handle, keyval->key, value, keyval->callbacks.extra_state);
 }
 
-static int create_in_c(const struct object_class *class, any_callback *copy, any_callback *delete,
+int keyval_create_in_c(const struct object_class *class, any_callback *copy, any_callback *delete,
                        void *extra_state, int *key)
 {
     static const struct keyval_adapter adapter = {copy_in_c, delete_in_c};
@@ -40,7 +40,7 @@ int mpi_comm_create_keyval(MPI_Comm_copy_attr_function *comm_copy_attr_fn,
                            MPI_Comm_delete_attr_function *comm_delete_attr_fn, int *comm_keyval,
                            void *extra_state)
 {
-    return create_in_c(&comm_class, (any_callback *)comm_copy_attr_fn,
+    return keyval_create_in_c(&comm_class, (any_callback *)comm_copy_attr_fn,
                        (any_callback *)comm_delete_attr_fn, extra_state, comm_keyval);
 }
 
@@ -105,7 +105,7 @@ int mpi_type_create_keyval(MPI_Type_copy_attr_function *type_copy_attr_fn,
                            MPI_Type_delete_attr_function *type_delete_attr_fn, int *type_keyval,
                            void *extra_state)
 {
-    return create_in_c(&datatype_class, (any_callback *)type_copy_attr_fn,
+    return keyval_create_in_c(&datatype_class, (any_callback *)type_copy_attr_fn,
                        (any_callback *)type_delete_attr_fn, extra_state, type_keyval);
 }
 

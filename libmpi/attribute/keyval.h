@@ -32,6 +32,8 @@ struct keyval {
 };
 
 int keyval_create(const struct object_class *class, struct keyval_callbacks callbacks, int *key);
+int keyval_create_in_c(const struct object_class *class, any_callback *copy, any_callback *delete,
+                       void *extra_state, int *key);
 int keyval_free(const struct object_class *class, int *key);
 
 /* Fails unless the key is a live one that the user made for this class. Takes no reference. */

@@ -11,6 +11,8 @@
 static STAILQ_HEAD(, task) tasks = STAILQ_HEAD_INITIALIZER(tasks);
 static size_t task_count;
 
+static STAILQ_HEAD(, chore) chores = STAILQ_HEAD_INITIALIZER(chores);
+
 static atomic_uint rounds;
 
 static void enqueue(struct task *task)
@@ -62,10 +64,37 @@ static bool step_tasks(void)
     return advanced;
 }
 
+void chore_post(struct chore *chore)
+{
+    if (!chore->is_due)
+        STAILQ_INSERT_TAIL(&chores, chore, queue);
+    chore->is_due = true;
+}
+
+/* A send that a chore starts may move packets, and so come here again. */
+OUT_OF_LINE static bool do_chores(void)
+{
+    static bool is_busy;
+
+    if (is_busy)
+        return false;
+
+    is_busy = true;
+    for (struct chore *chore; (chore = STAILQ_FIRST(&chores));) {
+        STAILQ_REMOVE_HEAD(&chores, queue);
+        chore->is_due = false;
+        chore->run(chore);
+    }
+    is_busy = false;
+    return true;
+}
+
 static bool move_packets(bool thoroughly)
 {
     bool moved = transports_progress(thoroughly || backlog_is_held());
 
+    if (unlikely(!STAILQ_EMPTY(&chores)))
+        moved |= do_chores();
     moved |= backlog_progress();
     if (moved)
         sleepers_stir();

@@ -29,6 +29,19 @@ void task_start(struct task *task);
 /* Makes sure of one more step. A completion's `notify` may call it. */
 void task_wake(struct task *task);
 
+/* Work that must go on while the user computes, so the helper thread does it too, after moving
+ * packets. It may start sends and receives, but never waits and never releases the lock. */
+struct chore {
+    void (*run)(struct chore *chore);
+
+    /* The engine's; zero at first. */
+    STAILQ_ENTRY(chore) queue;
+    bool is_due;
+};
+
+/* Has it run once, soon. A completion's `notify` may call this. */
+void chore_post(struct chore *chore);
+
 /* Sends what nonblocking sends have left behind. A wait or a test does so even if it is over. */
 void engine_flush(void);
 

@@ -5,6 +5,7 @@
 #include <search.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 struct segment {
     char *address;
@@ -45,7 +46,9 @@ void *segment_allocate(size_t size)
 {
     const struct keel_arena *arena = engine_node.arena;
 
-    if (!arena || arena->local_size == 1 || !engine_shares_memory())
+    /* The system would promise any amount of shared memory, and kill whoever touched too much. */
+    if (!arena || arena->local_size == 1 || !engine_shares_memory() ||
+        size / (size_t)sysconf(_SC_PAGESIZE) > (size_t)sysconf(_SC_PHYS_PAGES))
         return NULL;
 
     struct segment *segment = malloc(sizeof *segment);

@@ -1,27 +1,41 @@
-/* MPI_Alloc_mem. */
+#include "environment/memory.h"
+
 #include "api/checks.h"
 #include "engine/segment.h"
 #include "procedures.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 /* Messages smaller than this go through the transport's buffers anyway. */
-#define SHAREABLE_FROM ((MPI_Aint)64 << 10)
+#define WORTH_SHARING ((MPI_Aint)64 << 10)
+
+static size_t alignment_in(const struct info *hints)
+{
+    const char *hint = info_get(hints, "mpi_minimum_memory_alignment");
+    size_t wanted = hint ? strtoul(hint, NULL, 10) : 0;
+
+    return wanted > KEEL_CACHE_LINE && (wanted & (wanted - 1)) == 0 ? wanted : KEEL_CACHE_LINE;
+}
+
+int memory_allocate(MPI_Aint size, MPI_Aint shareable_from, const struct info *hints, void **memory)
+{
+    size_t alignment = alignment_in(hints);
+    bool is_shared = size >= shareable_from && alignment <= (size_t)sysconf(_SC_PAGESIZE);
+
+    *memory = is_shared ? segment_allocate((size_t)size) : NULL;
+    if (!*memory && posix_memalign(memory, alignment, (size_t)size) != 0)
+        return fail(MPI_ERR_NO_MEM, "size is %jd, which is more than can be had", (intmax_t)size);
+    return MPI_SUCCESS;
+}
 
 int mpi_alloc_mem(MPI_Aint size, struct info *info, void *baseptr)
 {
-    (void)info;
-    if (size < 0)
-        return check_natural("size", size);
-    if (!baseptr)
-        return check_pointer("baseptr", NULL);
+    int code = check_natural("size", size);
 
-    void *memory = size >= SHAREABLE_FROM ? segment_allocate((size_t)size) : NULL;
-    if (!memory && posix_memalign(&memory, KEEL_CACHE_LINE, (size_t)size) != 0)
-        return fail(MPI_ERR_NO_MEM, "size is %jd, which is more than can be had", (intmax_t)size);
-
-    memcpy(baseptr, &memory, sizeof memory);
-    return MPI_SUCCESS;
+    if (!code)
+        code = check_pointer("baseptr", baseptr);
+    return code ? code : memory_allocate(size, WORTH_SHARING, info, baseptr);
 }
 
 int mpi_free_mem(void *base)

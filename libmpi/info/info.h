@@ -4,6 +4,8 @@
 
 #include "base/object.h"
 
+#include <mpi.h>
+
 struct info_pair {
     const char *key;
     const char *value;

@@ -84,8 +84,8 @@ def widened_result(parameter: Parameter) -> Passing:
     store = "store_exactly" if is_read else "store_count"
 
     return Passing(
-        f"MPI_Count *{name}",
-        f"MPI_Count {name} = {initial}",
+        f"{parameter.kind.large_type} *{name}",
+        f"{parameter.kind.large_type} {name} = {initial}",
         f"&{name}",
         not_null(parameter),
         [f'{store}("{name}", user_{name}, sizeof *user_{name}, {name})'],
