@@ -295,7 +295,7 @@ int mpi_compare_and_swap(const void *origin_addr, const void *compare_addr, void
         return code;
     if (unlikely(!window_has_rank(win, target_rank)))
         return fail_target_rank("target_rank", win, target_rank);
-    if (unlikely(!datatype->contiguous))
+    if (unlikely(!datatype->contiguous || size > sizeof operand / 2))
         return fail(MPI_ERR_TYPE, "datatype is %s, which cannot be compared", datatype->name);
 
     keel_copy(operand, origin_addr, size);

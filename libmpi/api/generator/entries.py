@@ -27,7 +27,11 @@ def implementation_prototype(procedure: Procedure) -> str:
 
 def implementation_header(procedures: list[Procedure]) -> str:
     structs = sorted({f"struct {kind.struct};" for kind in KINDS.values() if kind.struct})
-    prototypes = [implementation_prototype(each) for each in procedures if "cast" not in each.flags]
+    prototypes: dict[str, str] = {}
+    for procedure in procedures:
+        if "cast" not in procedure.flags:
+            prototypes.setdefault(procedure.implementation, implementation_prototype(procedure))
+
     lines = [
         BANNER,
         "#ifndef KEEL_PROCEDURES_H",
@@ -35,7 +39,7 @@ def implementation_header(procedures: list[Procedure]) -> str:
         '#include "api/arguments.h"\n',
         *structs,
         "",
-        *dict.fromkeys(prototypes),
+        *prototypes.values(),
         "\n#endif\n",
     ]
     return "\n".join(lines)
