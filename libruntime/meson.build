@@ -23,9 +23,12 @@ runtime = declare_dependency(link_with: libruntime, include_directories: 'includ
 launch_dependencies = [core, dependency('libevent_core'), dependency('dl')]
 liblaunch = static_library(
   'keel-launch', runtime_common,
-  'launch/binding.c', 'launch/channel.c', 'launch/plan.c', 'launch/support.c',
-  'head/display.c', 'head/head.c', 'head/input.c', 'head/nodes.c', 'head/sink.c',
-  'daemon/daemon.c', 'daemon/input.c', 'daemon/lines.c', 'daemon/output.c', 'daemon/placement.c',
+  'launch/binding.c', 'launch/branch.c', 'launch/capacity.c', 'launch/channel.c', 'launch/grow.c',
+  'launch/place.c', 'launch/plan.c', 'launch/pulse.c', 'launch/support.c', 'launch/tree.c',
+  'head/display.c', 'head/fences.c', 'head/head.c', 'head/input.c', 'head/sink.c',
+  'relay/relay.c',
+  'daemon/daemon.c', 'daemon/input.c', 'daemon/lines.c', 'daemon/locality.c', 'daemon/output.c',
+  'daemon/placement.c',
   'daemon/ranks.c', 'daemon/server.c', 'daemon/start.c', 'daemon/world.c',
   include_directories: runtime_headers,
   dependencies: launch_dependencies,

@@ -6,10 +6,12 @@ from pathlib import Path
 import pytest
 
 from support import processes, programs
+from support.cluster import Cluster
 from support.installation import Keel
 
 # Whatever would make a job behave otherwise than it does for a new user.
 FOREIGN = ("KEEL_", "OMPI_", "MPICH_", "I_MPI_", "HYDRA_", "MPIEXEC_", "PMI", "SLURM_", "PBS_")
+FOREIGN += ("PRTE_", "PE_HOSTFILE", "LSB_", "SGE_")
 
 SANITIZER_OPTIONS = {
     "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",
@@ -69,3 +71,9 @@ def keel(tmp_path_factory):
 @pytest.fixture(scope="session")
 def prefix(keel):
     return keel.prefix
+
+
+@pytest.fixture
+def cluster():
+    """The hosts head, n1 and n2. Make a support.cluster.Cluster for any other shape."""
+    return Cluster()

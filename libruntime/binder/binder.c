@@ -7,6 +7,7 @@
 #include <hwloc.h>
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const hwloc_obj_type_t types[] = {
@@ -16,6 +17,14 @@ static const hwloc_obj_type_t types[] = {
     [LEVEL_PACKAGE] = HWLOC_OBJ_PACKAGE,
 };
 
+/* One of the places that the mapping deals out. Sorted, they are in the order of the ranks. */
+struct spot {
+    int dealt;
+    int turn;
+    int object;
+};
+
+static struct spot *spots;
 static const struct binding *binding;
 static hwloc_topology_t topology;
 static hwloc_bitmap_t inherited;
@@ -83,7 +92,8 @@ static bool open_topology(const struct binding *wanted, struct keel_error *error
     if (hwloc_topology_restrict(topology, chosen, HWLOC_RESTRICT_FLAG_REMOVE_CPULESS) != 0)
         return keel_fail(error, "none of the CPUs asked for can be used: %s", strerror(errno));
 
-    return check_level(binding->map_by, error) && check_level(binding->bind_to, error);
+    return check_level(binding->map_by, error) && check_level(binding->bind_to, error) &&
+           check_level(binding->rank_by, error);
 }
 
 static bool choose_units(int local_rank, enum level map_by, struct keel_error *error)
@@ -130,15 +140,67 @@ static void widen_to(enum level level)
     }
 }
 
+static enum level mapping_level(void)
+{
+    return binding->map_by > LEVEL_NONE ? binding->map_by : binding->bind_to;
+}
+
+static int first_chosen_object(enum level level)
+{
+    int index = 0;
+
+    while (index < count(level) - 1 &&
+           !hwloc_bitmap_intersects(
+               hwloc_get_obj_by_type(topology, types[level], (unsigned)index)->cpuset, chosen))
+        index++;
+    return index;
+}
+
+static int compare_spots(const void *one, const void *other)
+{
+    const struct spot *left = one;
+    const struct spot *right = other;
+
+    if (left->turn != right->turn)
+        return left->turn - right->turn;
+    return left->object != right->object ? left->object - right->object
+                                         : left->dealt - right->dealt;
+}
+
+static bool arrange(int rank_count, struct keel_error *error)
+{
+    bool takes_turns = binding->rank_by > LEVEL_CORE;
+    enum level level = takes_turns ? binding->rank_by : LEVEL_THREAD;
+
+    if (binding->rank_by <= LEVEL_NONE || !binds_ranks(binding))
+        return true;
+    spots = calloc((size_t)rank_count, sizeof *spots);
+    if (!spots)
+        return keel_fail(error, "out of memory");
+
+    for (int dealt = 0; dealt < rank_count; dealt++) {
+        if (!choose_units(dealt, mapping_level(), error))
+            return false;
+
+        struct spot spot = {.dealt = dealt, .object = first_chosen_object(level)};
+        for (int earlier = dealt - 1; takes_turns && earlier >= 0 && spot.turn == 0; earlier--)
+            if (spots[earlier].object == spot.object)
+                spot.turn = spots[earlier].turn + 1;
+        spots[dealt] = spot;
+    }
+    qsort(spots, (size_t)rank_count, sizeof *spots, compare_spots);
+    return true;
+}
+
 static bool choose(int local_rank, struct keel_error *error)
 {
-    enum level map_by = binding->map_by > LEVEL_NONE ? binding->map_by : binding->bind_to;
+    enum level map_by = mapping_level();
     enum level bind_to = binding->bind_to;
 
     if (bind_to == LEVEL_UNSET && binding->cpus_per_rank == 0)
         bind_to = map_by;
 
-    if (!choose_units(local_rank, map_by, error))
+    if (!choose_units(spots ? spots[local_rank].dealt : local_rank, map_by, error))
         return false;
     if (bind_to > LEVEL_THREAD)
         widen_to(bind_to);
@@ -160,4 +222,4 @@ static void unbind(void)
     hwloc_set_cpubind(topology, hwloc_topology_get_topology_cpuset(topology), HWLOC_CPUBIND_THREAD);
 }
 
-const struct binder keel_binder_v1 = {open_topology, count, bind_as, unbind};
+const struct binder keel_binder_v1 = {open_topology, count, arrange, bind_as, unbind};

@@ -169,3 +169,28 @@ const char *take_text(struct message *message, size_t limit)
     message->malformed = true;
     return "";
 }
+
+void put_message(struct buffer *buffer, const struct message *message)
+{
+    size_t begun = begin_message(buffer, message->type);
+
+    buffer_add(buffer, message->rest, message->size);
+    end_message(buffer, begun);
+}
+
+size_t begin_envelope(struct buffer *buffer, int type, int32_t number, int inner_type)
+{
+    size_t begun = begin_message(buffer, type);
+
+    put_number(buffer, number);
+    put_number(buffer, inner_type);
+    return begun;
+}
+
+int32_t open_envelope(struct message *message, int32_t least, int32_t most)
+{
+    int32_t number = take_number(message, least, most);
+
+    message->type = take_number(message, 0, INT32_MAX);
+    return number;
+}

@@ -49,6 +49,14 @@ enum arrival {
     MESSAGE_TOO_LONG,
 };
 
+/* Writes what is left of a message that was read. */
+void put_message(struct buffer *buffer, const struct message *message);
+
+/* An envelope is a message that holds a number and another message. Opening it gives the number,
+ * and leaves the inner message. */
+size_t begin_envelope(struct buffer *buffer, int type, int32_t number, int inner_type);
+int32_t open_envelope(struct message *message, int32_t least, int32_t most);
+
 /* Takes the first message off a buffer. Its body lasts until the buffer is next added to. */
 enum arrival take_message(struct buffer *buffer, size_t limit, struct message *message);
 

@@ -6,6 +6,7 @@
 #include "daemon/ranks.h"
 #include "daemon/server.h"
 #include "daemon/start.h"
+#include "daemon/world.h"
 
 #include <keel/os/process.h>
 
@@ -14,9 +15,10 @@
 #include <string.h>
 #include <unistd.h>
 
-struct node_state node;
+struct node_state node = {.host = "a host"};
 
 static int applications_received;
+static bool is_dismissed;
 
 static int compare_with_rank(const void *number, const void *rank)
 {
@@ -25,6 +27,8 @@ static int compare_with_rank(const void *number, const void *rank)
 
 struct rank *find_rank(int number)
 {
+    if (!node.ranks)
+        return NULL;
     return bsearch(&number, node.ranks, (size_t)node.rank_count, sizeof *node.ranks,
                    compare_with_rank);
 }
@@ -58,17 +62,17 @@ void report_notice(const char *text)
     send_message(&node.upstream, begun);
 }
 
-/* Fails if the applications do not add up to the job, or give this node too little or too much. */
+/* Fails if the applications do not add up to the job, or give this node too much. */
 static bool list_ranks(const struct plan *plan)
 {
     int count = 0;
     int number = 0;
 
     for (int rank = 0; rank < plan->size; rank++)
-        count += plan->node_of[rank] == plan->node;
-    if (count == 0 || count > NODE_RANK_LIMIT)
+        count += plan->node_of[rank] == node.place.node;
+    if (count > NODE_RANK_LIMIT)
         return false;
-    node.ranks = need(calloc((size_t)count, sizeof *node.ranks));
+    node.ranks = need(calloc((size_t)count + 1, sizeof *node.ranks));
 
     for (int application = 0; application < plan->application_count; application++) {
         int end = number + plan->applications[application].rank_count;
@@ -76,7 +80,7 @@ static bool list_ranks(const struct plan *plan)
         if (end > plan->size)
             return false;
         for (; number < end; number++) {
-            if (plan->node_of[number] != plan->node)
+            if (plan->node_of[number] != node.place.node)
                 continue;
             node.ranks[node.rank_count] = (struct rank){
                 .number = number,
@@ -101,14 +105,51 @@ static bool on_application(struct message *message)
     if (!list_ranks(plan))
         return false;
 
-    start_ranks();
+    if (node.rank_count > 0)
+        start_ranks();
     stop_when_finished();
     return true;
 }
 
-static bool on_number(struct message *message, int most, void (*handle)(int))
+static bool on_place(struct message *message)
 {
-    int number = take_number(message, 1, most);
+    if (message->type != STREAM_PLACE || !take_place(message, &node.place))
+        return false;
+
+    node.host = node.place.hosts[0].name;
+    return true;
+}
+
+static bool on_survey(struct message *message)
+{
+    static struct binding binding;
+    struct keel_error error;
+
+    take_binding(message, &binding);
+    if (message->malformed)
+        return false;
+
+    int capacity = count_capacity(&binding, &error);
+    if (capacity > 0)
+        send_number(&node.upstream, STREAM_CAPACITY, capacity);
+    else
+        report_failure(FAILURE_FATAL, NULL, EXIT_FAILURE, "on %s: %s", node.host, error.text);
+    return true;
+}
+
+static void dismiss(void *context)
+{
+    (void)context;
+    is_dismissed = true;
+
+    /* Output has nowhere to go, and ranks must not wait to write it. */
+    add_output_credit(INT32_MAX);
+    end_ranks(SIGTERM);
+}
+
+static bool on_number(struct message *message, int least, int most, void (*handle)(int))
+{
+    int number = take_number(message, least, most);
 
     if (!message->malformed)
         handle(number);
@@ -119,7 +160,14 @@ static bool on_message(void *context, struct message *message)
 {
     (void)context;
 
+    if (!node.place.hosts)
+        return on_place(message);
+    if (message->type == STREAM_TO)
+        open_envelope(message, node.place.node, node.place.node);
+
     switch (message->type) {
+    case STREAM_SURVEY:
+        return on_survey(message);
     case STREAM_PLAN:
         return node.plan.size == 0 && take_plan(message, &node.plan);
     case STREAM_APPLICATION:
@@ -127,23 +175,25 @@ static bool on_message(void *context, struct message *message)
     case STREAM_INPUT:
         return take_input(message);
     case STREAM_CREDIT:
-        return on_number(message, INT32_MAX, add_output_credit);
+        return on_number(message, 1, INT32_MAX, add_output_credit);
     case STREAM_SIGNAL:
-        return on_number(message, NSIG - 1, signal_ranks);
+        return on_number(message, 1, NSIG - 1, signal_ranks);
     case STREAM_END:
-        return on_number(message, NSIG - 1, end_ranks);
+        return on_number(message, 1, NSIG - 1, end_ranks);
+    case STREAM_AWAITED:
+        return on_number(message, 0, INT32_MAX, await_fence);
+    case STREAM_RELEASE:
+        return on_number(message, 0, INT32_MAX, release_fence);
+    case STREAM_FETCH:
+        return answer_fetch(message);
+    case STREAM_VALUE:
+        return deliver_value(message);
+    case STREAM_DISMISS:
+        dismiss(NULL);
+        return true;
     default:
         return false;
     }
-}
-
-static void on_close(void *context)
-{
-    (void)context;
-
-    /* Output has nowhere to go, and ranks must not wait to write it. */
-    add_output_credit(INT32_MAX);
-    end_ranks(SIGTERM);
 }
 
 static void on_signal(int number, short what, void *context)
@@ -155,8 +205,8 @@ static void on_signal(int number, short what, void *context)
         reap_ranks();
         return;
     }
-    report_failure(FAILURE_FATAL, NULL, 128 + number, "the daemon on %s received %s",
-                   node.plan.host ? node.plan.host : "a host", signal_name(number));
+    report_failure(FAILURE_FATAL, NULL, 128 + number, "the daemon on %s received %s", node.host,
+                   signal_name(number));
     end_ranks(SIGTERM);
 }
 
@@ -206,7 +256,7 @@ int serve_launcher(int from_launcher, int to_launcher)
         .output = to_launcher,
         .limit = STREAM_MESSAGE_LIMIT,
         .on_message = on_message,
-        .on_close = on_close,
+        .on_close = dismiss,
     };
     open_channel(&node.upstream);
     buffer_add(&node.upstream.sending, STREAM_MARKER, strlen(STREAM_MARKER));
@@ -217,6 +267,10 @@ int serve_launcher(int from_launcher, int to_launcher)
     close_server();
     clear_up_ranks();
     send_empty(&node.upstream, STREAM_DONE);
+
+    /* Ranks on other nodes may yet ask what those here have published. */
+    while (!is_dismissed && (node.place.node_count > 1 || node.place.is_remote))
+        run_loop();
     finish_channel(&node.upstream);
 
     if (node.upstream.misbehaved)

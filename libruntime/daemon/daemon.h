@@ -2,9 +2,6 @@
 #ifndef RUNTIME_DAEMON_DAEMON_H
 #define RUNTIME_DAEMON_DAEMON_H
 
-/* With this as its only argument, mpiexec is the daemon, on its stdin and stdout. */
-#define DAEMON_OPTION "--keel-daemon"
-
 /* Turns the process into the daemon, until the job is over. Gives the exit status. */
 int serve_launcher(int from_launcher, int to_launcher);
 

@@ -46,9 +46,8 @@ static void on_writable(int descriptor, short what, void *context)
         event_del(reader->writable);
     }
 
-    /* With no reader left, mpiexec is not asked for more. */
-    if (--busy_readers == 0 && !LIST_EMPTY(&readers))
-        send_empty(&node.upstream, STREAM_INPUT_TAKEN);
+    if (--busy_readers == 0)
+        send_number(&node.upstream, STREAM_INPUT_TAKEN, !LIST_EMPTY(&readers));
 }
 
 int open_input(void)

@@ -4,6 +4,7 @@
 
 #include "daemon/output.h"
 #include "launch/channel.h"
+#include "launch/place.h"
 #include "launch/plan.h"
 #include "launch/protocol.h"
 
@@ -24,9 +25,12 @@ struct rank {
     struct client *client;    /* the process that has joined as this rank, while it lives */
     bool is_active;           /* it is between MPI_Init and MPI_Finalize, or ended there */
     struct event *loss_timer; /* runs when that process has ended there, and the rank has not */
+    struct event *wait_timer; /* runs from the start of each MPI program but its first */
 };
 
 struct node_state {
+    struct place place;
+    const char *host;
     struct plan plan;
     struct rank *ranks;
     int rank_count;

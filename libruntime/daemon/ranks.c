@@ -35,7 +35,7 @@ void report_loss(struct rank *rank)
 {
     report_failure(FAILURE_FATAL, rank, EXIT_FAILURE,
                    "the MPI program of rank %d on %s ended without calling MPI_Finalize",
-                   rank->number, node.plan.host);
+                   rank->number, node.host);
 }
 
 static void on_loss_timer(int descriptor, short what, void *rank)
@@ -54,7 +54,7 @@ void note_loss(struct rank *rank)
 
 static void judge_exit(struct rank *rank, int wait_status)
 {
-    const char *host = node.plan.host;
+    const char *host = node.host;
     int status = WEXITSTATUS(wait_status);
 
     if (WIFSIGNALED(wait_status))
@@ -159,13 +159,23 @@ void stop_when_finished(void)
         start_grace();
 }
 
+/* The daemon may stay a while, and the number may then be a stranger's. */
+static void reap_killed(struct rank *rank)
+{
+    while (rank->is_running && waitpid(rank->process, NULL, 0) < 0 && errno == EINTR)
+        continue;
+
+    running_count -= rank->is_running;
+    rank->is_running = false;
+    rank->has_group = false;
+}
+
 void clear_up_ranks(void)
 {
     signal_ranks(SIGKILL);
 
     for (struct rank *rank = node.ranks; rank < node.ranks + node.rank_count; rank++)
-        while (rank->is_running && waitpid(rank->process, NULL, 0) < 0 && errno == EINTR)
-            continue;
+        reap_killed(rank);
     keel_os_end_descendants(-1);
 
     for (struct rank *rank = node.ranks; rank < node.ranks + node.rank_count; rank++)

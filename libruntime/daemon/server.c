@@ -80,7 +80,7 @@ static bool on_greeting(struct client *client, struct message *message)
     if (take_number(message, 0, INT32_MAX) != WIREUP_VERSION) {
         report_failure(FAILURE_FATAL, NULL, EXIT_FAILURE,
                        "a rank on %s uses a version of Keel that this mpiexec cannot start",
-                       node.plan.host);
+                       node.host);
         return false;
     }
 
@@ -135,7 +135,7 @@ static void on_connection(int descriptor, short what, void *context)
     (void)context;
     if (connection < 0 && (errno == EMFILE || errno == ENFILE)) {
         report_failure(FAILURE_FATAL, NULL, EXIT_FAILURE,
-                       "the daemon on %s has run out of descriptors (ulimit -Hn)", node.plan.host);
+                       "the daemon on %s has run out of descriptors (ulimit -Hn)", node.host);
         event_del(listener);
     }
     if (connection < 0)
@@ -179,8 +179,7 @@ bool open_server(struct keel_error *error)
 
     int server = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (server < 0 || !listen_at(server, address_name))
-        return keel_fail(error, "cannot open a local socket on %s: %s", node.plan.host,
-                         strerror(errno));
+        return keel_fail(error, "cannot open a local socket on %s: %s", node.host, strerror(errno));
 
     size_t begun = begin_message(&node.upstream.sending, STREAM_ADDRESS);
     put_text(&node.upstream.sending, address_name);

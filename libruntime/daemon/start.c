@@ -1,6 +1,7 @@
 #include "daemon/start.h"
 
 #include "daemon/input.h"
+#include "daemon/locality.h"
 #include "daemon/node.h"
 #include "daemon/ranks.h"
 #include "daemon/server.h"
@@ -39,7 +40,7 @@ static bool check_descriptors(struct keel_error *error)
     return getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= (rlim_t)wanted ||
            keel_fail(error,
                      "%d ranks on %s need %d descriptors, but the hard limit is %d (ulimit -Hn)",
-                     node.rank_count, node.plan.host, wanted, (int)limit.rlim_cur);
+                     node.rank_count, node.host, wanted, (int)limit.rlim_cur);
 }
 
 static char *find_in(const char *folders, const char *program)
@@ -117,7 +118,10 @@ static bool turn_to(struct starter *starter, struct application *application)
 
     if (*application->folder && chdir(application->folder) != 0)
         return keel_fail(&starter->error, "cannot enter the folder \"%s\" on %s: %s",
-                         application->folder, node.plan.host, strerror(errno));
+                         application->folder, node.host, strerror(errno));
+
+    if (node.place.is_remote)
+        localise_environment(application);
 
     free(starter->path);
     starter->path = find_program(application);
@@ -125,7 +129,7 @@ static bool turn_to(struct starter *starter, struct application *application)
         starter->status = NOT_FOUND_STATUS;
         return keel_fail(&starter->error,
                          "cannot find the program \"%s\" on %s, in PATH or the working folder",
-                         application->arguments.items[0], node.plan.host);
+                         application->arguments.items[0], node.host);
     }
 
     describe_job(&application->environment);
@@ -141,7 +145,7 @@ static bool bind_as(struct starter *starter, const struct rank *rank)
 
     if (node.plan.binding.report) {
         char *text =
-            format_text("rank %d on %s %s CPUs %s", rank->number, node.plan.host,
+            format_text("rank %d on %s %s CPUs %s", rank->number, node.host,
                         binds_ranks(&node.plan.binding) ? "is bound to" : "may use any of", cpus);
 
         report_notice(text);
@@ -182,7 +186,7 @@ static bool spawn_rank(struct starter *starter, struct rank *rank)
     if (failure) {
         starter->status = failure == ENOENT ? NOT_FOUND_STATUS : CANNOT_RUN_STATUS;
         return keel_fail(&starter->error, "cannot run \"%s\" as rank %d on %s: %s", starter->path,
-                         rank->number, node.plan.host, strerror(failure));
+                         rank->number, node.host, strerror(failure));
     }
     watch_rank(rank);
     return true;
@@ -197,7 +201,7 @@ static bool start_each(struct starter *starter)
 
     if (binds_ranks(binding) || *binding->cpu_set || binding->report) {
         starter->binder = open_binder(binding, &starter->error);
-        if (!starter->binder)
+        if (!starter->binder || !starter->binder->arrange(node.rank_count, &starter->error))
             return false;
     }
 

@@ -7,6 +7,10 @@
 #include <unistd.h>
 #include <uthash.h>
 
+enum {
+    LONG_WAIT_MILLISECONDS = 5000
+};
+
 struct value {
     UT_hash_handle hh;
     size_t size;
@@ -28,37 +32,44 @@ struct world {
     struct seat *seats; /* until the first fence */
     enum keel_crowding crowding;
     int in_fence;
+    bool is_awaited; /* ranks on another node are in the fence */
     int left;
     LIST_ENTRY(world) link;
 };
 
 static LIST_HEAD(, world) worlds;
+static bool has_remarked_on_wait;
 
-static struct world *create_world(int generation, struct keel_error *error)
+static bool spans_nodes(void)
 {
-    struct world world = {.generation = generation};
-
-    world.arena_file = create_arena_file(node.rank_count, error);
-    if (world.arena_file < 0)
-        return NULL;
-
-    world.members = need(calloc((size_t)node.rank_count, sizeof *world.members));
-    world.seats = need(calloc((size_t)node.rank_count, sizeof *world.seats));
-
-    struct world *created = need(malloc(sizeof *created));
-    *created = world;
-    LIST_INSERT_HEAD(&worlds, created, link);
-    return created;
+    return node.place.node_count > 1;
 }
 
-static struct world *find_world(int generation, struct keel_error *error)
+static struct world *find_world(int generation)
 {
     struct world *world;
 
     LIST_FOREACH (world, &worlds, link)
         if (world->generation == generation)
-            return world;
-    return create_world(generation, error);
+            break;
+    return world;
+}
+
+static struct world *find_or_create_world(int generation)
+{
+    struct world *world = find_world(generation);
+
+    if (world)
+        return world;
+
+    world = need(malloc(sizeof *world));
+    *world = (struct world){
+        .generation = generation,
+        .arena_file = -1,
+        .members = need(calloc((size_t)node.rank_count, sizeof *world->members)),
+    };
+    LIST_INSERT_HEAD(&worlds, world, link);
+    return world;
 }
 
 static void free_values(struct member *member)
@@ -74,16 +85,34 @@ static void free_values(struct member *member)
     }
 }
 
-static void destroy_world(struct world *world)
+/* The values stay if other nodes may ask for them. */
+static void end_world(struct world *world)
 {
+    close(world->arena_file);
+    free(world->seats);
+    world->seats = NULL;
+    if (spans_nodes())
+        return;
+
     for (int index = 0; index < node.rank_count; index++)
         free_values(&world->members[index]);
-
     LIST_REMOVE(world, link);
-    close(world->arena_file);
     free(world->members);
-    free(world->seats);
     free(world);
+}
+
+/* Ranks count only the nodes that have ranks, in the order of their first. */
+static void put_nodes(struct buffer *sending, const struct plan *plan)
+{
+    static int numbers[HOST_LIMIT]; /* counting from 1 */
+    static int count;
+
+    for (int rank = 0; rank < plan->size; rank++) {
+        int *number = &numbers[plan->node_of[rank]];
+
+        *number = *number ? *number : ++count;
+        put_number(sending, *number - 1);
+    }
 }
 
 static void welcome(const struct member *member)
@@ -98,8 +127,7 @@ static void welcome(const struct member *member)
     put_number(sending, plan->size);
     put_number(sending, member->rank->application);
     put_number(sending, plan->universe_size);
-    for (int rank = 0; rank < plan->size; rank++)
-        put_number(sending, plan->node_of[rank]);
+    put_nodes(sending, plan);
     send_with_descriptor(member->channel, begun, member->world->arena_file);
 }
 
@@ -115,6 +143,34 @@ static bool take_seat(struct message *message, struct seat *seat)
     return !message->malformed;
 }
 
+/* The first program may have been a helper, which has taken the rank's place among the others. */
+static void on_long_wait(int descriptor, short what, void *context)
+{
+    const struct rank *rank = context;
+    const struct world *world = find_world(rank->joins - 1);
+
+    (void)descriptor;
+    (void)what;
+    if (!world || !world->seats || has_remarked_on_wait)
+        return;
+
+    char *text = format_text(
+        "rank %d on %s has begun another MPI program, which waits in MPI_Init for ranks that have "
+        "not. If the earlier one was a helper, started before the rank's own MPI_Init, it has "
+        "taken the rank's place in the job: start it with \"env -u KEEL_JOB\"",
+        rank->number, node.host);
+    report_notice(text);
+    free(text);
+    has_remarked_on_wait = true;
+}
+
+static void watch_later_program(struct rank *rank)
+{
+    if (!rank->wait_timer)
+        rank->wait_timer = new_timer(on_long_wait, rank);
+    start_timer(rank->wait_timer, LONG_WAIT_MILLISECONDS);
+}
+
 struct member *join_world(struct rank *rank, struct channel *channel, struct message *message)
 {
     struct keel_error error;
@@ -123,11 +179,17 @@ struct member *join_world(struct rank *rank, struct channel *channel, struct mes
     if (!take_seat(message, &seat))
         return NULL;
 
-    struct world *world = find_world(rank->joins, &error);
-    if (!world) {
+    struct world *world = find_or_create_world(rank->joins);
+    if (world->arena_file < 0)
+        world->arena_file = create_arena_file(node.rank_count, &error);
+    if (world->arena_file < 0) {
         report_failure(FAILURE_FATAL, NULL, EXIT_FAILURE, "%s", error.text);
         return NULL;
     }
+    if (!world->seats)
+        world->seats = need(calloc((size_t)node.rank_count, sizeof *world->seats));
+    if (world->generation > 0)
+        watch_later_program(rank);
 
     struct member *member = &world->members[rank->local_number];
     *member = (struct member){.world = world, .rank = rank, .channel = channel};
@@ -142,7 +204,10 @@ struct member *join_world(struct rank *rank, struct channel *channel, struct mes
 /* A rank that ended while it was active has a report of its own. */
 static void check_fence(const struct world *world)
 {
-    for (int index = 0; index < node.rank_count && world->in_fence > 0; index++) {
+    if (world->in_fence == 0 && !world->is_awaited)
+        return;
+
+    for (int index = 0; index < node.rank_count; index++) {
         const struct member *member = &world->members[index];
         struct rank *rank = &node.ranks[index];
         bool is_gone = member->rank ? !member->channel : !rank->is_running;
@@ -151,7 +216,7 @@ static void check_fence(const struct world *world)
             continue;
 
         report_failure(FAILURE_FATAL, rank, EXIT_FAILURE, "rank %d on %s %s", rank->number,
-                       node.plan.host,
+                       node.host,
                        member->rank ? "has ended, but other ranks wait for it"
                                     : "exited without calling MPI_Init, which other ranks wait in");
         return;
@@ -171,14 +236,28 @@ void leave_world(struct member *member)
     struct world *world = member->world;
 
     member->channel = NULL;
+    check_fence(world);
     if (++world->left == node.rank_count)
-        destroy_world(world);
-    else
-        check_fence(world);
+        end_world(world);
 }
 
-static void release_fence(struct world *world)
+void await_fence(int generation)
 {
+    if (node.rank_count == 0)
+        return;
+
+    struct world *world = find_or_create_world(generation);
+    world->is_awaited = true;
+    check_fence(world);
+}
+
+void release_fence(int generation)
+{
+    struct world *world = find_world(generation);
+
+    if (!world)
+        return;
+
     if (world->seats) {
         struct machine machine = this_machine();
 
@@ -201,6 +280,7 @@ static void release_fence(struct world *world)
     free(world->seats);
     world->seats = NULL;
     world->in_fence = 0;
+    world->is_awaited = false;
 }
 
 static bool on_fence(struct member *member)
@@ -211,8 +291,10 @@ static bool on_fence(struct member *member)
         return false;
     member->is_in_fence = true;
 
-    if (++world->in_fence == node.rank_count)
-        release_fence(world);
+    if (++world->in_fence == node.rank_count && spans_nodes())
+        send_number(&node.upstream, STREAM_FENCE, world->generation);
+    else if (world->in_fence == node.rank_count)
+        release_fence(world->generation);
     else if (world->in_fence == 1)
         check_fence(world);
     return true;
@@ -236,23 +318,85 @@ static bool on_publish(struct member *member, struct message *message)
     return !message->malformed;
 }
 
-static bool on_fetch(struct member *member, struct message *message)
+static void put_value(struct buffer *sending, const struct world *world, const struct rank *owner,
+                      const char *key)
 {
-    struct buffer *sending = &member->channel->sending;
-    const struct rank *owner = find_rank(take_number(message, 0, node.plan.size - 1));
-    const char *key = take_text(message, KEEL_KEY_LIMIT);
     const struct value *value;
 
-    if (message->malformed || !owner)
-        return false;
-    HASH_FIND_STR(member->world->members[owner->local_number].values, key, value);
-
-    size_t begun = begin_message(sending, WIREUP_VALUE);
+    HASH_FIND_STR(world->members[owner->local_number].values, key, value);
     put_number(sending, owner->number);
     put_text(sending, key);
     put_number(sending, value != NULL);
     put_bytes(sending, value ? value->key_and_bytes + strlen(key) : NULL, value ? value->size : 0);
-    send_message(member->channel, begun);
+}
+
+static void fetch_from_afar(const struct member *member, int owner, const char *key)
+{
+    struct buffer *sending = &node.upstream.sending;
+    size_t begun = begin_envelope(sending, STREAM_TO, node.plan.node_of[owner], STREAM_FETCH);
+
+    put_number(sending, member->world->generation);
+    put_number(sending, member->rank->number);
+    put_number(sending, node.place.node);
+    put_number(sending, owner);
+    put_text(sending, key);
+    send_message(&node.upstream, begun);
+}
+
+static bool on_fetch(struct member *member, struct message *message)
+{
+    int number = take_number(message, 0, node.plan.size - 1);
+    const char *key = take_text(message, KEEL_KEY_LIMIT);
+    const struct rank *owner = find_rank(number);
+
+    if (message->malformed)
+        return false;
+
+    if (owner) {
+        size_t begun = begin_message(&member->channel->sending, WIREUP_VALUE);
+
+        put_value(&member->channel->sending, member->world, owner, key);
+        send_message(member->channel, begun);
+    } else {
+        fetch_from_afar(member, number, key);
+    }
+    return true;
+}
+
+bool answer_fetch(struct message *message)
+{
+    struct buffer *sending = &node.upstream.sending;
+    int generation = take_number(message, 0, INT32_MAX);
+    int asker = take_number(message, 0, RANK_LIMIT);
+    int asking_node = take_number(message, 0, node.place.node_count - 1);
+    const struct rank *owner = find_rank(take_number(message, 0, RANK_LIMIT));
+    const char *key = take_text(message, KEEL_KEY_LIMIT);
+
+    if (message->malformed || !owner)
+        return false;
+
+    size_t begun = begin_envelope(sending, STREAM_TO, asking_node, STREAM_VALUE);
+    put_number(sending, generation);
+    put_number(sending, asker);
+    put_value(sending, find_or_create_world(generation), owner, key);
+    send_message(&node.upstream, begun);
+    return true;
+}
+
+bool deliver_value(struct message *message)
+{
+    const struct world *world = find_world(take_number(message, 0, INT32_MAX));
+    const struct rank *asker = find_rank(take_number(message, 0, RANK_LIMIT));
+
+    if (message->malformed || !world || !asker)
+        return false;
+
+    struct channel *channel = world->members[asker->local_number].channel;
+    if (channel) {
+        message->type = WIREUP_VALUE;
+        put_message(&channel->sending, message);
+        flush_channel(channel);
+    }
     return true;
 }
 

@@ -21,4 +21,12 @@ void leave_world(struct member *member);
 /* Reports a fence that can never end. Call it when a rank has exited. */
 void check_fences(void);
 
+/* For mpiexec's word that ranks on another node wait in a fence, and that all do. */
+void await_fence(int generation);
+void release_fence(int generation);
+
+/* Handle STREAM_FETCH and STREAM_VALUE. They fail if the message is malformed. */
+bool answer_fetch(struct message *message);
+bool deliver_value(struct message *message);
+
 #endif

@@ -1,16 +1,15 @@
 #include "head/head.h"
 
 #include "common/wireup.h"
+#include "head/fences.h"
 #include "head/input.h"
-#include "head/nodes.h"
 #include "head/sink.h"
 #include "launch/protocol.h"
 
 #include <keel/core/settings.h>
-#include <keel/os/address.h>
-#include <keel/os/process.h>
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -21,25 +20,36 @@ enum {
 
     /* When told to end, mpiexec waits this long past the grace period for daemons and readers. */
     PATIENCE_MILLISECONDS = 2000,
+
+    /* What transport.tcp.outage is by default, for where that plugin is not installed. */
+    OUTAGE_MILLISECONDS = 20000,
+};
+
+struct node {
+    bool has_ranks;
+    bool is_done;
+    bool reads_input;
+    bool owes_input_receipt;
+    size_t credit_due;
 };
 
 static struct launch *launch;
+static struct tree tree;
 static struct node *nodes;
-static int open_nodes;
-static pid_t *processes; /* of the ranks that run, else 0 */
+static int busy_nodes;
+static int nodes_with_ranks;
+static int *capacities;
+static int capacities_due;
+static bool is_credit_withheld;
+static pid_t *processes; /* of the ranks that run, else 0; NULL until the plan is sent */
 static int running_ranks;
+static int reading_nodes;
 static int input_receipts_due;
 
 static int exit_status;
 static bool has_status;
 static bool is_ending;
 static struct event *patience; /* set once the user or the clock has asked for the end */
-
-static void tell_all(int type, int number)
-{
-    for (int index = 0; index < launch->host_count; index++)
-        send_number(&nodes[index].channel, type, number);
-}
 
 static void decide_status(int status)
 {
@@ -52,13 +62,13 @@ static void end_job(int status, int signal_number)
 {
     decide_status(status);
     if (!is_ending)
-        tell_all(STREAM_END, signal_number);
+        broadcast_number(&tree, STREAM_END, signal_number);
     is_ending = true;
 }
 
 static void announce_end(const char *cause, int culprit)
 {
-    int others = running_ranks - (culprit >= 0 && processes[culprit]);
+    int others = running_ranks - (culprit >= 0 && processes && processes[culprit]);
     const char *which = culprit >= 0 ? "the other " : "";
 
     if (others == 0)
@@ -69,17 +79,33 @@ static void announce_end(const char *cause, int culprit)
         say("mpiexec", "%s; ending %s%d ranks", cause, which, others);
 }
 
-/* Returns credit while the readers keep up, and stops when there is nothing left to do. */
-static void move_on(void)
+static void return_credit(int index)
 {
-    for (struct node *node = nodes; node < nodes + launch->host_count; node++) {
-        if (node->credit_due >= OUTPUT_WINDOW / 4 && unwritten_bytes() < OUTPUT_WINDOW) {
-            send_number(&node->channel, STREAM_CREDIT, (int32_t)node->credit_due);
-            node->credit_due = 0;
-        }
+    struct channel *channel = channel_towards(&tree, index);
+
+    if (nodes[index].credit_due < OUTPUT_WINDOW / 4)
+        return;
+    if (unwritten_bytes() >= OUTPUT_WINDOW) {
+        is_credit_withheld = true;
+        return;
     }
 
-    if (open_nodes == 0 && unwritten_bytes() == 0)
+    size_t begun = begin_envelope(&channel->sending, STREAM_TO, index, STREAM_CREDIT);
+    put_number(&channel->sending, (int32_t)nodes[index].credit_due);
+    send_message(channel, begun);
+    nodes[index].credit_due = 0;
+}
+
+/* Returns credit once the readers have caught up, and stops when there is nothing left to do. */
+static void move_on(void)
+{
+    if (is_credit_withheld && unwritten_bytes() < OUTPUT_WINDOW) {
+        is_credit_withheld = false;
+        for (int index = 0; index < launch->host_count; index++)
+            return_credit(index);
+    }
+
+    if (tree.living_count == 0 && unwritten_bytes() == 0)
         stop_loop();
 }
 
@@ -93,36 +119,86 @@ static void on_sink_failure(const char *name, int cause)
 
 static void forward_input(const char *data, size_t size)
 {
-    const struct plan *plan = &launch->plan;
-
     for (int index = 0; index < launch->host_count; index++) {
-        struct node *node = &nodes[index];
-
-        if (plan->stdin_rank != STDIN_ALL && plan->node_of[plan->stdin_rank] != index)
+        if (!nodes[index].reads_input)
             continue;
 
-        size_t begun = begin_message(&node->channel.sending, STREAM_INPUT);
-        put_bytes(&node->channel.sending, data, size);
-        send_message(&node->channel, begun);
+        struct channel *channel = channel_towards(&tree, index);
+        size_t begun = begin_envelope(&channel->sending, STREAM_TO, index, STREAM_INPUT);
+        put_bytes(&channel->sending, data, size);
+        send_message(channel, begun);
 
-        node->owes_input_receipt = size > 0;
+        nodes[index].owes_input_receipt = size > 0;
         input_receipts_due += size > 0;
     }
 }
 
-static bool on_input_taken(struct node *node)
+/* With no reader left, stdin is left to whoever reads it next. */
+static bool on_input_taken(struct node *node, struct message *message)
 {
     if (!node->owes_input_receipt)
         return false;
-
     node->owes_input_receipt = false;
-    if (--input_receipts_due == 0)
+    node->reads_input = take_number(message, 0, 1);
+    reading_nodes -= !node->reads_input;
+
+    if (--input_receipts_due == 0 && reading_nodes > 0)
         request_input(forward_input);
-    return true;
+    return !message->malformed;
+}
+
+static void send_plan(void)
+{
+    const struct plan *plan = &launch->plan;
+    struct buffer messages = {0};
+
+    put_plan(&messages, plan);
+    broadcast(&tree, &messages);
+    processes = need(calloc((size_t)plan->size, sizeof *processes));
+
+    for (int rank = 0; rank < plan->size; rank++) {
+        struct node *node = &nodes[plan->node_of[rank]];
+
+        nodes_with_ranks += !node->has_ranks;
+        node->has_ranks = true;
+        if (plan->stdin_rank == STDIN_ALL || plan->stdin_rank == rank) {
+            reading_nodes += !node->reads_input;
+            node->reads_input = true;
+        }
+    }
+    if (reading_nodes > 0)
+        request_input(forward_input);
+}
+
+static void send_survey(void)
+{
+    struct buffer messages = {0};
+    size_t begun = begin_message(&messages, STREAM_SURVEY);
+
+    put_binding(&messages, &launch->plan.binding);
+    end_message(&messages, begun);
+    broadcast(&tree, &messages);
+
+    capacities_due = launch->host_count;
+    capacities = need(calloc((size_t)capacities_due, sizeof *capacities));
+}
+
+static bool on_capacity(int index, struct message *message)
+{
+    if (!capacities || capacities[index] > 0)
+        return false;
+    capacities[index] = take_number(message, 1, RANK_LIMIT);
+
+    if (--capacities_due == 0 && !is_ending && !message->malformed) {
+        launch->lay_out(launch->context, capacities);
+        send_plan();
+    }
+    return !message->malformed;
 }
 
 static int take_rank(struct message *message)
 {
+    message->malformed |= !processes;
     return take_number(message, 0, launch->plan.size - 1);
 }
 
@@ -138,16 +214,16 @@ static bool on_rank_change(struct message *message)
     return true;
 }
 
-static bool on_output(struct node *node, struct message *message)
+static bool on_output(int index, struct message *message)
 {
     size_t size;
     int rank = take_rank(message);
     int stream = take_number(message, STDOUT_FILENO, STDERR_FILENO);
     const char *data = take_bytes(message, STREAM_MESSAGE_LIMIT, &size);
 
-    show_output(&launch->display, rank, node->host->name, stream, data, size);
-    node->credit_due += size;
-    move_on();
+    show_output(&launch->display, rank, launch->hosts[index].name, stream, data, size);
+    nodes[index].credit_due += size;
+    return_credit(index);
     return !message->malformed;
 }
 
@@ -184,64 +260,62 @@ static bool on_failure(struct message *message)
     return true;
 }
 
-static bool on_message(void *context, struct message *message)
+static void finish_node(struct node *node)
 {
-    struct node *node = context;
+    if (node->is_done)
+        return;
 
+    node->is_done = true;
+    if (--busy_nodes == 0)
+        broadcast_number(&tree, STREAM_DISMISS, 0);
+}
+
+static bool on_lost(int first, struct message *message)
+{
+    int end = take_number(message, first + 1, launch->host_count);
+    int status = take_number(message, 1, 255);
+    const char *text = take_text(message, TEXT_LIMIT);
+
+    if (message->malformed || tree.is_dismissed)
+        return !message->malformed;
+
+    if (!is_ending)
+        announce_end(text, -1);
+    end_job(status, SIGTERM);
+
+    for (int index = first; index < end; index++)
+        finish_node(&nodes[index]);
+    return true;
+}
+
+static bool on_message(int index, struct message *message)
+{
     switch (message->type) {
     case STREAM_ADDRESS:
-        snprintf(node->address, sizeof node->address, "%s", take_text(message, TEXT_LIMIT));
-        return !message->malformed;
+        return true;
+    case STREAM_CAPACITY:
+        return on_capacity(index, message);
     case STREAM_STARTED:
     case STREAM_EXITED:
         return on_rank_change(message);
+    case STREAM_FENCE:
+        return count_fence(&tree, nodes_with_ranks, message);
     case STREAM_OUTPUT:
-        return on_output(node, message);
+        return on_output(index, message);
     case STREAM_INPUT_TAKEN:
-        return on_input_taken(node);
+        return on_input_taken(&nodes[index], message);
     case STREAM_NOTICE:
         return on_notice(message);
     case STREAM_FAILURE:
         return on_failure(message);
     case STREAM_DONE:
-        node->is_done = true;
+        finish_node(&nodes[index]);
         return true;
+    case STREAM_LOST:
+        return on_lost(index, message);
     default:
         return false;
     }
-}
-
-/* The daemon left this session, so whatever else is in it was never part of the job. */
-static void kill_orphans(const struct node *node)
-{
-    if (!node->host->is_here)
-        return;
-
-    for (int rank = 0; rank < launch->plan.size; rank++)
-        if (processes[rank] && &nodes[launch->plan.node_of[rank]] == node)
-            kill(-processes[rank], SIGKILL);
-    keel_os_end_descendants(getsid(0));
-
-    if (*node->address)
-        keel_os_forget_address(node->address);
-}
-
-static void on_close(void *context)
-{
-    struct node *node = context;
-    int wait_status = reap_node(node);
-    struct keel_error error;
-
-    if (!node->is_done) {
-        int status = explain_loss(node, wait_status, &error);
-
-        kill_orphans(node);
-        if (!is_ending)
-            announce_end(error.text, -1);
-        end_job(status, SIGTERM);
-    }
-    open_nodes--;
-    move_on();
 }
 
 static void on_patience_over(int descriptor, short what, void *context)
@@ -250,12 +324,7 @@ static void on_patience_over(int descriptor, short what, void *context)
     (void)what;
     (void)context;
 
-    for (struct node *node = nodes; node < nodes + launch->host_count; node++) {
-        if (node->channel.is_open) {
-            reap_node(node);
-            kill_orphans(node);
-        }
-    }
+    fell_tree(&tree);
     stop_loop();
 }
 
@@ -263,7 +332,7 @@ static void on_patience_over(int descriptor, short what, void *context)
 static void interrupt(const char *cause, int status, int signal_number)
 {
     if (patience) {
-        tell_all(STREAM_END, SIGKILL);
+        broadcast_number(&tree, STREAM_END, SIGKILL);
         start_timer(patience, PATIENCE_MILLISECONDS);
         return;
     }
@@ -302,7 +371,7 @@ static void on_passing_signal(int number, short what, void *context)
     (void)what;
     (void)context;
 
-    tell_all(STREAM_SIGNAL, number == SIGTSTP ? SIGSTOP : number);
+    broadcast_number(&tree, STREAM_SIGNAL, number == SIGTSTP ? SIGSTOP : number);
     if (number == SIGTSTP)
         raise(SIGSTOP);
 }
@@ -339,31 +408,36 @@ static void complete_plan(struct plan *plan)
     plan->terminal_columns = window.ws_col;
 }
 
-static void instruct(struct node *node)
+static struct place place_of_root(void)
 {
-    node->channel = (struct channel){
-        .input = node->stream.from_daemon,
-        .output = node->stream.to_daemon,
-        .limit = STREAM_MESSAGE_LIMIT,
-        .marker = STREAM_MARKER,
-        .context = node,
-        .on_message = on_message,
-        .on_close = on_close,
+    struct place place = {
+        .end = launch->host_count,
+        .hosts = launch->hosts,
+        .node_count = launch->host_count,
+        .outage_milliseconds = OUTAGE_MILLISECONDS,
+        .prefix = keel_text_setting("launch.prefix"),
     };
-    open_channel(&node->channel);
-    open_nodes++;
 
-    launch->plan.node = (int)(node - nodes);
-    launch->plan.host = node->host->name;
-    put_plan(&node->channel.sending, &launch->plan);
-    flush_channel(&node->channel);
+    for (const struct keel_setting *each = NULL; (each = keel_next_setting(each));) {
+        int64_t milliseconds = each->number / 1000000;
+
+        if (strcmp(each->name, "transport.tcp.outage") == 0)
+            place.outage_milliseconds = milliseconds < INT32_MAX ? (int)milliseconds : INT32_MAX;
+
+        if (strncmp(each->name, "launch", strlen("launch")) == 0) {
+            char *assignment = format_text("%s=%s", each->name, each->text);
+
+            add_text(&place.settings, assignment);
+            free(assignment);
+        }
+    }
+    return place;
 }
 
 int run_job(struct launch *wanted)
 {
     static const struct sink_listener listener = {move_on, on_sink_failure};
     struct keel_error error;
-    sigset_t all;
 
     launch = wanted;
     if (getentropy(launch->plan.id, sizeof launch->plan.id) != 0 ||
@@ -372,28 +446,25 @@ int run_job(struct launch *wanted)
         return EXIT_FAILURE;
     }
     complete_plan(&launch->plan);
-    processes = need(calloc((size_t)launch->plan.size, sizeof *processes));
+    busy_nodes = launch->host_count;
+    nodes = need(calloc((size_t)busy_nodes, sizeof *nodes));
+    tree = (struct tree){.place = place_of_root(), .on_message = on_message, .on_bare = move_on};
 
-    sigfillset(&all);
-    sigprocmask(SIG_SETMASK, &all, NULL);
-    signal(SIGCHLD, SIG_DFL);
-    keel_os_adopt_orphans();
-
-    nodes = start_nodes(launch, &error);
-    if (!nodes) {
+    guard_descendants();
+    if (!grow_tree(&tree, &error)) {
         say("mpiexec", "%s", error.text);
         return EXIT_FAILURE;
     }
 
     open_loop(true);
-    for (int index = 0; index < launch->host_count; index++)
-        instruct(&nodes[index]);
+    open_tree(&tree);
+    if (launch->lay_out)
+        send_survey();
+    else
+        send_plan();
 
     take_over_signals();
     listen_to_sinks(&listener);
-    raise_descriptor_limit();
-    if (launch->plan.stdin_rank != STDIN_NONE)
-        request_input(forward_input);
     if (launch->timeout_seconds > 0)
         start_timer(new_timer(on_timeout, NULL), launch->timeout_seconds * INT64_C(1000));
 

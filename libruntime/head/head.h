@@ -3,21 +3,19 @@
 #define RUNTIME_HEAD_HEAD_H
 
 #include "head/display.h"
+#include "launch/place.h"
 #include "launch/plan.h"
-
-struct host {
-    const char *name;
-    bool is_here;
-    int slots;      /* 0 for as many as it has cores */
-    int most_slots; /* 0 for no limit */
-};
 
 struct launch {
     struct plan plan; /* the head fills in the grace period and the terminal */
-    const struct host *hosts;
+    struct host *hosts;
     int host_count;
     struct display display;
     int timeout_seconds; /* 0 for none */
+
+    /* If not NULL, this completes the plan, once each host has said how many ranks it takes. */
+    void (*lay_out)(void *context, const int *capacities);
+    void *context;
 };
 
 /* Runs the job to its end, and gives the exit status. It takes over the process's signals and

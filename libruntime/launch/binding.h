@@ -19,6 +19,7 @@ enum level {
 struct binding {
     enum level bind_to;
     enum level map_by;
+    enum level rank_by;   /* cores and threads number ranks in a row, larger objects in turn */
     int ranks_per_object; /* so many ranks in a row go to each object of `map_by`; 0 is 1 */
     int cpus_per_rank;    /* 0 if not given */
     bool counts_threads;  /* a "CPU" above and below is a hardware thread, not a core */
@@ -32,6 +33,9 @@ struct binder {
 
     /* How many objects of a level there are. */
     int (*count)(enum level level);
+
+    /* Decides where each of so many ranks goes. Call it before `bind`. */
+    bool (*arrange)(int rank_count, struct keel_error *error);
 
     /* Binds the calling process as that rank is to be bound, for its next child to inherit, and
      * lists the CPUs. `unbind` undoes it. */
@@ -48,6 +52,9 @@ static inline bool binds_ranks(const struct binding *binding)
         return binding->bind_to != LEVEL_NONE;
     return binding->map_by > LEVEL_NONE || binding->cpus_per_rank > 0;
 }
+
+/* How many ranks this machine takes if no slots are given: at least 1, or 0 on failure. */
+int count_capacity(const struct binding *binding, struct keel_error *error);
 
 /* Loads the module and opens it. NULL on failure. */
 const struct binder *open_binder(const struct binding *binding, struct keel_error *error);

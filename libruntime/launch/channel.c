@@ -21,6 +21,11 @@ static void shut(struct channel *channel, bool misbehaved)
     channel->on_close(channel->context);
 }
 
+void close_channel(struct channel *channel)
+{
+    shut(channel, false);
+}
+
 static void skip_noise(struct channel *channel)
 {
     const char *noise = buffer_data(&channel->received);
@@ -30,6 +35,7 @@ static void skip_noise(struct channel *channel)
     if (marker) {
         buffer_drop(&channel->received, (size_t)(marker - noise) + length);
         channel->marker = NULL;
+        flush_channel(channel);
     }
 }
 
@@ -58,6 +64,7 @@ static bool read_once(struct channel *channel)
     if (size < 0 && (errno == EAGAIN || errno == EINTR))
         return false;
 
+    channel->has_heard = true;
     if (size > 0)
         buffer_add(&channel->received, data, (size_t)size);
     if (channel->received.broken)
@@ -89,6 +96,9 @@ void flush_channel(struct channel *channel)
 
     if (sending->broken)
         exit_for_lack_of_memory();
+
+    if (channel->is_open && channel->marker && channel->awaits_marker)
+        return;
 
     ssize_t size = 0;
     if (channel->is_open && sending->size > 0)

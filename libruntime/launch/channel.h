@@ -11,11 +11,13 @@ struct channel {
     int output;
     size_t limit;
     const char *marker; /* what must come first, or NULL; NULL once it has come */
+    bool awaits_marker; /* nothing is sent until then, since a shell might read it */
     void *context;
     bool (*on_message)(void *context, struct message *message); /* false breaks the channel off */
     void (*on_close)(void *context);                            /* may free the channel */
 
     bool is_open;
+    bool has_heard;         /* set whenever bytes arrive */
     bool misbehaved;        /* it closed because of what arrived */
     struct buffer sending;  /* put messages here */
     struct buffer received; /* the noise, if the marker never came */
@@ -24,6 +26,7 @@ struct channel {
 };
 
 void open_channel(struct channel *channel);
+void close_channel(struct channel *channel); /* as if the other end had */
 void free_channel(struct channel *channel);
 
 /* Handles what has arrived, now. The channel may be gone afterwards. */

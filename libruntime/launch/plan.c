@@ -6,19 +6,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-static char *take_copy(struct message *message)
+char *take_copy(struct message *message)
 {
     return need(strdup(take_text(message, STREAM_MESSAGE_LIMIT)));
 }
 
-static void put_texts(struct buffer *buffer, const struct texts *texts)
+void put_texts(struct buffer *buffer, const struct texts *texts)
 {
     put_number(buffer, texts->count);
     for (int index = 0; index < texts->count; index++)
         put_text(buffer, texts->items[index]);
 }
 
-static void take_texts(struct message *message, int least, struct texts *texts)
+void take_texts(struct message *message, int least, struct texts *texts)
 {
     int count = take_number(message, least, INT32_MAX);
 
@@ -33,6 +33,8 @@ static void put_application(struct buffer *buffer, const struct application *app
     put_number(buffer, application->rank_count);
     put_texts(buffer, &application->arguments);
     put_texts(buffer, &application->environment);
+    put_texts(buffer, &application->named);
+    put_number(buffer, application->inherits_all);
     put_text(buffer, application->folder);
     put_text(buffer, application->search_path);
     end_message(buffer, begun);
@@ -43,15 +45,18 @@ bool take_application(struct message *message, struct application *application)
     application->rank_count = take_number(message, 1, RANK_LIMIT);
     take_texts(message, 1, &application->arguments);
     take_texts(message, 0, &application->environment);
+    take_texts(message, 0, &application->named);
+    application->inherits_all = take_number(message, 0, 1);
     application->folder = take_copy(message);
     application->search_path = take_copy(message);
     return !message->malformed;
 }
 
-static void put_binding(struct buffer *buffer, const struct binding *binding)
+void put_binding(struct buffer *buffer, const struct binding *binding)
 {
     put_number(buffer, binding->bind_to);
     put_number(buffer, binding->map_by);
+    put_number(buffer, binding->rank_by);
     put_number(buffer, binding->ranks_per_object);
     put_number(buffer, binding->cpus_per_rank);
     put_number(buffer, binding->counts_threads);
@@ -59,15 +64,17 @@ static void put_binding(struct buffer *buffer, const struct binding *binding)
     put_number(buffer, binding->report);
 }
 
-static void take_binding(struct message *message, struct binding *binding)
+void take_binding(struct message *message, struct binding *binding)
 {
     binding->bind_to = (enum level)take_number(message, LEVEL_UNSET, LEVEL_PACKAGE);
     binding->map_by = (enum level)take_number(message, LEVEL_UNSET, LEVEL_PACKAGE);
+    binding->rank_by = (enum level)take_number(message, LEVEL_UNSET, LEVEL_PACKAGE);
     binding->ranks_per_object = take_number(message, 0, RANK_LIMIT);
     binding->cpus_per_rank = take_number(message, 0, RANK_LIMIT);
     binding->counts_threads = take_number(message, 0, 1);
     binding->cpu_set = take_copy(message);
     binding->report = take_number(message, 0, 1);
+    message->malformed |= binding->ranks_per_object > 0 && binding->map_by <= LEVEL_NONE;
 }
 
 void put_plan(struct buffer *buffer, const struct plan *plan)
@@ -86,8 +93,6 @@ void put_plan(struct buffer *buffer, const struct plan *plan)
     put_number(buffer, plan->terminal_rows);
     put_number(buffer, plan->terminal_columns);
     put_binding(buffer, &plan->binding);
-    put_number(buffer, plan->node);
-    put_text(buffer, plan->host);
     for (int rank = 0; rank < plan->size; rank++)
         put_number(buffer, plan->node_of[rank]);
     end_message(buffer, begun);
@@ -110,12 +115,10 @@ bool take_plan(struct message *message, struct plan *plan)
     plan->terminal_rows = take_number(message, 0, UINT16_MAX);
     plan->terminal_columns = take_number(message, 0, UINT16_MAX);
     take_binding(message, &plan->binding);
-    plan->node = take_number(message, 0, plan->size - 1);
-    plan->host = take_copy(message);
 
     plan->node_of = need(calloc((size_t)plan->size, sizeof *plan->node_of));
     for (int rank = 0; rank < plan->size; rank++)
-        plan->node_of[rank] = take_number(message, 0, plan->size - 1);
+        plan->node_of[rank] = take_number(message, 0, HOST_LIMIT - 1);
 
     plan->applications = need(calloc((size_t)plan->application_count, sizeof *plan->applications));
     return !message->malformed;

@@ -1,4 +1,4 @@
-/* What a daemon is told to run. */
+/* What the daemons are told to run. It is the same for all. */
 #ifndef RUNTIME_LAUNCH_PLAN_H
 #define RUNTIME_LAUNCH_PLAN_H
 
@@ -18,6 +18,8 @@ struct application {
     int rank_count;
     struct texts arguments;
     struct texts environment;
+    struct texts named; /* the variables that the command line gives, as NAME or NAME=VALUE */
+    bool inherits_all;
     const char *folder;
     const char *search_path; /* looked in before PATH; may be empty */
 };
@@ -37,10 +39,6 @@ struct plan {
     int terminal_rows;
     int terminal_columns;
     struct binding binding;
-
-    /* Which daemon this is. */
-    int node;
-    const char *host;
 };
 
 /* Puts STREAM_PLAN and each STREAM_APPLICATION. */
@@ -49,5 +47,12 @@ void put_plan(struct buffer *buffer, const struct plan *plan);
 /* These copy what they read, for good. The first leaves room for the applications. */
 bool take_plan(struct message *message, struct plan *plan);
 bool take_application(struct message *message, struct application *application);
+
+/* Fields that other messages have too. */
+char *take_copy(struct message *message);
+void put_texts(struct buffer *buffer, const struct texts *texts);
+void take_texts(struct message *message, int least, struct texts *texts);
+void put_binding(struct buffer *buffer, const struct binding *binding);
+void take_binding(struct message *message, struct binding *binding);
 
 #endif

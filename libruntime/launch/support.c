@@ -1,5 +1,7 @@
 #include "launch/support.h"
 
+#include <keel/os/process.h>
+
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -51,6 +53,16 @@ void free_texts(struct texts *texts)
         free(texts->items[index]);
     free(texts->items);
     *texts = (struct texts){0};
+}
+
+void split_text(struct texts *pieces, const char *text, const char *separators)
+{
+    char *copy = need(strdup(text));
+
+    for (char *rest = copy, *piece; (piece = strsep(&rest, separators));)
+        if (*piece)
+            add_text(pieces, piece);
+    free(copy);
 }
 
 static char **find_assignment(const struct texts *environment, const char *name)
@@ -113,6 +125,16 @@ struct rlimit raise_descriptor_limit(void)
     getrlimit(RLIMIT_NOFILE, &before);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){before.rlim_max, before.rlim_max});
     return before;
+}
+
+void guard_descendants(void)
+{
+    sigset_t all;
+
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, NULL);
+    signal(SIGCHLD, SIG_DFL);
+    keel_os_adopt_orphans();
 }
 
 void open_loop(bool for_any_file)

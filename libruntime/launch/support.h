@@ -24,6 +24,9 @@ struct texts {
 void add_text(struct texts *texts, const char *text);
 void free_texts(struct texts *texts);
 
+/* Adds the pieces of a text that are not empty. */
+void split_text(struct texts *pieces, const char *text, const char *separators);
+
 /* For a list of NAME=VALUE. `name` ends at its first '=', if it has one. */
 const char *find_variable(const struct texts *environment, const char *name);
 void remove_variable(struct texts *environment, const char *name);
@@ -34,6 +37,9 @@ const char *signal_name(int number);
 
 /* Raises the soft limit on descriptors as far as it goes, and gives what it was. */
 struct rlimit raise_descriptor_limit(void);
+
+/* Prepares to fork a daemon and adopt its orphans. Signals are blocked until the loop runs. */
+void guard_descendants(void);
 
 /* The process's one event loop. Only one `for_any_file` can watch files that are no pipes. */
 void open_loop(bool for_any_file);

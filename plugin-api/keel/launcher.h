@@ -21,13 +21,18 @@ struct keel_destination {
 
     /* Runs the daemon in a fork of the caller, which saves an exec. Gives its exit status. */
     int (*serve)(int from_launcher, int to_launcher);
+
+    const char *user;   /* to log in as; empty if the user named none */
+    int port;           /* to log in at; 0 likewise */
+    int outage_seconds; /* how long the host may be out of reach */
 };
 
 /* The caller owns all of these. The descriptors are closed on exec, and may be the same one. */
 struct keel_stream {
     int from_daemon;
     int to_daemon;
-    pid_t process; /* the child that carries the stream, for the caller to reap, or 0 */
+    pid_t process;  /* the child that carries the stream, for the caller to reap, or 0 */
+    int complaints; /* that child's stderr, to be quoted should it fail; or 0 */
 };
 
 struct keel_launcher {
@@ -40,6 +45,9 @@ struct keel_launcher {
      * Signals are blocked during the call: unblock them in a child that runs another program. */
     bool (*start)(const struct keel_destination *destination, struct keel_stream *stream,
                   struct keel_error *error);
+
+    /* A host that it has reached can use it to reach others, so that a job starts as a tree. */
+    bool nests;
 };
 
 #endif

@@ -1,1 +1,6 @@
+carrier = files('common/carrier.c')
+
 subdir('local')
+subdir('ssh')
+subdir('slurm')
+subdir('sge')

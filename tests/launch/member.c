@@ -112,11 +112,20 @@ static _Atomic int *counter(const struct keel_arena *arena, int index)
     return keel_arena_at(arena, offset);
 }
 
+static int next_on_node(void)
+{
+    int rank = (job->rank + 1) % job->size;
+
+    while (keel_job_node_of(rank) != keel_job_node_of(job->rank))
+        rank = (rank + 1) % job->size;
+    return rank;
+}
+
 static void check_areas_and_segments(const struct keel_arena *arena)
 {
     size_t size = 1 << 20;
     uint64_t segment = arena->create_segment(size);
-    int neighbour = (job->rank + 1) % job->size;
+    int neighbour = next_on_node();
     uint64_t theirs[KEEL_VALUE_LIMIT / sizeof(uint64_t)];
 
     for (int index = 0; index < AREAS; index++)
@@ -126,7 +135,7 @@ static void check_areas_and_segments(const struct keel_arena *arena)
     fence();
 
     for (int index = 0; index < AREAS; index++)
-        assert(*counter(arena, index) == job->size);
+        assert(*counter(arena, index) == arena->local_size);
     look_up(neighbour, "segment", theirs);
     assert(is_all(arena->map_segment(theirs[0], size), size, neighbour + 1));
     fence();

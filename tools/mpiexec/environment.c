@@ -29,12 +29,15 @@ static void apply_changes(struct texts *environment, const struct texts *changes
     }
 }
 
+bool inherits_all(const struct variables *shared, const struct variables *own)
+{
+    return (own->inherit == INHERIT_UNSAID ? shared : own)->inherit != INHERIT_NONE;
+}
+
 void build_environment(struct texts *environment, const struct variables *shared,
                        const struct variables *own)
 {
-    const struct variables *deciding = own->inherit == INHERIT_UNSAID ? shared : own;
-
-    if (deciding->inherit == INHERIT_NONE)
+    if (!inherits_all(shared, own))
         pass_on(environment, "KEEL_*");
     else
         for (char **variable = environ; *variable; variable++)

@@ -2,15 +2,17 @@
 #include "request.h"
 
 #include "common/wireup.h"
+#include "launch/protocol.h"
 #include "words.h"
 
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum {
-    HOST_LIMIT = 16384
+    NAME_LIMIT = 255
 };
 
 static const char *own_name(void)
@@ -40,43 +42,33 @@ static bool is_here(const char *name)
            is_short_for(own_name(), name);
 }
 
-static struct host *find_host(struct request *request, const char *name)
+/* A name goes on the remote shell's command line, where it must not pass for an option. */
+static void check_name(const char *place, const char *what, const char *name)
 {
-    bool here = is_here(name);
+    bool is_good = *name && *name != '-' && strlen(name) <= NAME_LIMIT;
 
-    for (struct host *host = request->hosts; host < request->hosts + request->host_count; host++)
-        if (here ? host->is_here : strcmp(host->name, name) == 0)
-            return host;
-
-    if (request->host_count == HOST_LIMIT)
-        refuse("a job can have at most %d hosts", HOST_LIMIT);
-
-    size_t count = (size_t)++request->host_count;
-    request->hosts = need(realloc(request->hosts, count * sizeof *request->hosts));
-    request->hosts[count - 1] =
-        (struct host){.name = here ? own_name() : need(strdup(name)), .is_here = here};
-    return &request->hosts[count - 1];
+    for (const char *letter = name; *letter; letter++)
+        is_good &= isalnum((unsigned char)*letter) || strchr("._-:%@", *letter);
+    if (!is_good)
+        refuse("%s: \"%.300s\" is not the name of a %s", place, name, what);
 }
 
-/* Splits [USER@]HOST[:SLOTS] in place. An IPv6 address that has slots stands in brackets. */
-static const char *split_host(const char *place, char *word, int *slots)
+static struct machine *find_machine(struct request *request, const char *name)
 {
-    char *name = strchr(word, '@') ? strchr(word, '@') + 1 : word;
-    char *colon = strrchr(name, ':');
-    char *bracket = *name == '[' ? strchr(name, ']') : NULL;
+    bool here = is_here(name);
+    const char *key = here ? own_name() : name;
+    struct machine *machine;
 
-    if (colon && (bracket ? colon == bracket + 1 : colon == strchr(name, ':'))) {
-        *slots = parse_number(place, colon + 1, 1, RANK_LIMIT);
-        *colon = '\0';
-    }
-    if (bracket && !bracket[1]) {
-        *bracket = '\0';
-        name++;
-    }
+    HASH_FIND_STR(request->machines, key, machine);
+    if (machine)
+        return machine;
+    if (HASH_COUNT(request->machines) == HOST_LIMIT)
+        refuse("a job can have at most %d hosts", HOST_LIMIT);
 
-    if (!*name)
-        refuse("%s: a host has no name", place);
-    return name;
+    machine = need(calloc(1, sizeof *machine));
+    machine->host = (struct host){.name = need(strdup(key)), .user = "", .is_here = here};
+    HASH_ADD_KEYPTR(hh, request->machines, machine->host.name, strlen(key), machine);
+    return machine;
 }
 
 static void add_slots(int *sum, int slots)
@@ -84,60 +76,144 @@ static void add_slots(int *sum, int slots)
     *sum = *sum + slots < RANK_LIMIT ? *sum + slots : RANK_LIMIT;
 }
 
-void add_host_list(struct request *request, const char *list)
+/* A bare name that is repeated is one slot each time. */
+static void add_share(struct share **shares, struct machine *machine, int slots, int bare_slots)
 {
-    struct texts words = {0};
+    struct share *share;
 
-    split_text(&words, list, ",");
-    if (words.count == 0)
-        refuse("the list of hosts is empty");
-
-    for (int index = 0; index < words.count; index++) {
-        int slots = 1;
-        const char *name = split_host("a host's slots", words.items[index], &slots);
-
-        add_slots(&find_host(request, name)->slots, slots);
+    HASH_FIND_PTR(*shares, &machine, share);
+    if (share) {
+        share->slots += share->slots == 0;
+        share->has_count = true;
+        slots += slots == 0;
+    } else {
+        share = need(calloc(1, sizeof *share));
+        share->machine = machine;
+        share->has_count = slots > 0;
+        slots = slots > 0 ? slots : bare_slots;
+        HASH_ADD_PTR(*shares, machine, share);
     }
-    free_texts(&words);
+    add_slots(&share->slots, slots);
 }
 
-/* A bare name is the host's cores, but a name that is repeated is one slot each time. */
+void add_host(struct request *request, struct share **shares, const char *place, const char *name,
+              int slots)
+{
+    check_name(place, "host", name);
+    add_share(shares, find_machine(request, name), slots, 0);
+}
+
+/* What is said of a host, or of each in a range. */
+struct entry {
+    struct request *request;
+    struct share **shares;
+    const char *place;
+    int slots;
+    int bare_slots; /* for a name without any */
+    int most_slots;
+    int port;
+};
+
+static void add_login(const struct entry *entry, char *login)
+{
+    char *at = strrchr(login, '@');
+    const char *name = at ? at + 1 : login;
+
+    check_name(entry->place, "host", name);
+    struct machine *machine = find_machine(entry->request, name);
+    add_share(entry->shares, machine, entry->slots, entry->bare_slots);
+    add_slots(&machine->most_slots, entry->most_slots);
+
+    if (entry->port)
+        machine->host.port = entry->port;
+    if (at) {
+        *at = '\0';
+        check_name(entry->place, "user", login);
+        if (strcmp(machine->host.user, login) != 0)
+            machine->host.user = need(strdup(login));
+    }
+}
+
+/* Cuts :SLOTS off a name, in place. An IPv6 address that has slots stands in brackets. */
+static void cut_slots(struct entry *entry, char *word)
+{
+    char *colon = strrchr(word, ':');
+
+    if (colon && (colon == strchr(word, ':') || colon[-1] == ']')) {
+        entry->slots = parse_number(entry->place, colon + 1, 1, RANK_LIMIT);
+        *colon = '\0';
+    }
+}
+
+/* Brackets with a colon inside hold an address, not a range. */
+static void unwrap_address(char *word)
+{
+    char *opening = strchr(word, '[');
+    size_t length = opening ? strlen(opening) : 0;
+
+    if (length > 2 && opening[length - 1] == ']' && strchr(opening, ':')) {
+        memmove(opening, opening + 1, length - 2);
+        opening[length - 2] = '\0';
+    }
+}
+
+/* The word is [USER@]HOST[:SLOTS], and is cut up. */
+static void add_entry(struct entry entry, char *word)
+{
+    struct texts logins = {0};
+
+    cut_slots(&entry, word);
+    unwrap_address(word);
+    expand_node_list(&logins, entry.place, word);
+
+    for (int index = 0; index < logins.count; index++)
+        add_login(&entry, logins.items[index]);
+    free_texts(&logins);
+}
+
+void add_host_list(struct request *request, struct share **shares, const char *list)
+{
+    struct entry entry = {request, shares, "the list of hosts", .bare_slots = 1};
+    char *copy = need(strdup(list));
+
+    for (char *rest = copy, *word; (word = next_list_item(&rest));)
+        add_entry(entry, word);
+    if (!*shares)
+        refuse("the list of hosts is empty");
+    free(copy);
+}
+
+static void read_attribute(struct entry *entry, char *value)
+{
+    const char *key = strsep(&value, "=");
+
+    if (value && strcmp(key, "slots") == 0)
+        entry->slots = parse_number(entry->place, value, 1, RANK_LIMIT);
+    else if (value && (strcmp(key, "max_slots") == 0 || strcmp(key, "max-slots") == 0))
+        entry->most_slots = parse_number(entry->place, value, 1, RANK_LIMIT);
+    else if (value && strcmp(key, "port") == 0)
+        entry->port = parse_number(entry->place, value, 1, UINT16_MAX);
+    else
+        refuse("%s: \"%.300s\" is none of slots=N, max_slots=N and port=N", entry->place, key);
+}
+
 static void add_host_line(void *context, const char *place, char **words)
 {
-    struct request *request = context;
-    int known_hosts = request->host_count;
-    int slots = 0;
-    struct host *host = find_host(request, split_host(place, *words++, &slots));
+    struct entry entry = *(const struct entry *)context;
+    char **word;
 
-    for (; *words; words++) {
-        char *value = *words;
-        const char *key = strsep(&value, "=");
+    entry.place = place;
+    for (word = words + 1; *word; word++)
+        read_attribute(&entry, *word);
+    add_entry(entry, words[0]);
 
-        if (value && strcmp(key, "slots") == 0)
-            slots = parse_number(place, value, 1, RANK_LIMIT);
-        else if (value && (strcmp(key, "max_slots") == 0 || strcmp(key, "max-slots") == 0))
-            add_slots(&host->most_slots, parse_number(place, value, 1, RANK_LIMIT));
-        else if (value && strcmp(key, "port") == 0)
-            parse_number(place, value, 1, UINT16_MAX);
-        else
-            refuse("%s: \"%s\" is none of slots=N, max_slots=N and port=N", place, key);
-    }
-
-    if (request->host_count == known_hosts) {
-        host->slots += host->slots == 0;
-        slots += slots == 0;
-    }
-    add_slots(&host->slots, slots);
+    for (word = words; *word; word++)
+        free(*word);
 }
 
-void add_host_file(struct request *request, const char *path)
+void add_host_file(struct request *request, struct share **shares, const char *path)
 {
-    read_lines(path, add_host_line, request);
-    if (request->host_count == 0)
+    read_lines(path, add_host_line, &(struct entry){.request = request, .shares = shares});
+    if (!*shares)
         refuse("\"%s\" names no host", path);
-}
-
-void add_this_host(struct request *request)
-{
-    find_host(request, "localhost");
 }

@@ -1,72 +1,10 @@
 /* Decides how many ranks there are, and what each of them is given. */
 #include "request.h"
 
-#include "launch/protocol.h"
-
-#include <keel/os/cpus.h>
-
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-static int count_usable_cores(bool counts_threads)
-{
-    struct keel_cpus allowed;
-    struct keel_cpus cores = {0};
-    double quota = keel_os_cpu_quota();
-    int count = 0;
-
-    keel_os_allowed_cpus(&allowed);
-    for (int cpu = 0; cpu < allowed.end && count < quota; cpu++) {
-        if (!keel_has_cpu(&allowed, cpu))
-            continue;
-
-        int core = counts_threads ? cpu : keel_os_core_of(cpu);
-        count += !keel_has_cpu(&cores, core);
-        keel_add_cpu(&cores, core);
-    }
-    return count;
-}
-
-static int count_objects(const struct binding *binding, enum level level)
-{
-    struct keel_error error;
-    const struct binder *binder = open_binder(binding, &error);
-
-    if (!binder)
-        refuse("%s", error.text);
-    return binder->count(level);
-}
-
-static int64_t default_rank_count(const struct request *request, const struct host *host)
-{
-    const struct binding *binding = &request->launch.plan.binding;
-    enum level unit = binding->counts_threads ? LEVEL_THREAD : LEVEL_CORE;
-
-    if (request->ranks_per_host > 0)
-        return request->ranks_per_host;
-    if (request->counts_by_objects)
-        return (int64_t)binding->ranks_per_object * count_objects(binding, binding->map_by);
-    if (host->slots > 0 || host->most_slots > 0)
-        return host->slots > 0 ? host->slots : host->most_slots;
-
-    int cores = *binding->cpu_set ? count_objects(binding, unit)
-                                  : count_usable_cores(binding->counts_threads);
-    return binding->cpus_per_rank > 0 ? cores / binding->cpus_per_rank : cores;
-}
-
-static int rank_count_of(const struct request *request, const struct section *section)
-{
-    int64_t count = section->rank_count > 0 ? section->rank_count : request->shared.rank_count;
-
-    if (count == 0 && request->section_count == 1)
-        count = default_rank_count(request, &request->hosts[0]);
-
-    if (request->launch.plan.size + (count > 0 ? count : 1) > NODE_RANK_LIMIT)
-        refuse("one host can run at most %d ranks", NODE_RANK_LIMIT);
-    return count > 0 ? (int)count : 1;
-}
 
 /* Empty if mpiexec's own folder has been removed: the ranks then simply stay in it. */
 static char *absolute_folder(const char *folder)
@@ -84,6 +22,12 @@ static char *absolute_folder(const char *folder)
     return path;
 }
 
+static void add_all(struct texts *texts, const struct texts *more)
+{
+    for (int index = 0; index < more->count; index++)
+        add_text(texts, more->items[index]);
+}
+
 static struct application application_of(const struct request *request,
                                          const struct section *section)
 {
@@ -97,7 +41,9 @@ static struct application application_of(const struct request *request,
     };
 
     build_environment(&application.environment, &shared->variables, &section->variables);
-    application.rank_count = rank_count_of(request, section);
+    application.inherits_all = inherits_all(&shared->variables, &section->variables);
+    add_all(&application.named, &shared->variables.changes);
+    add_all(&application.named, &section->variables.changes);
 
     if (folder && find_variable(&application.environment, "PWD")) {
         char *assignment = format_text("PWD=%s", application.folder);
@@ -120,47 +66,106 @@ static void show_map(const struct launch *launch)
                 launch->hosts[plan->node_of[rank]].name);
 }
 
-/* The ranks of a world share one daemon, so a job has one host. */
-static const struct host *only_host(struct request *request)
+/* A host that --host names without slots has those that the hostfile or the allocation gives. */
+static void inherit_slots(struct share *chosen, struct share *offered)
 {
-    if (request->host_count == 0)
-        add_this_host(request);
+    for (struct share *share = chosen; share; share = share->hh.next) {
+        struct share *offer;
 
-    for (int index = 0; index < request->host_count && request->host_count > 1; index++)
-        if (!request->hosts[index].is_here)
-            refuse("no installed launcher reaches the host \"%s\" beside another; name only this "
-                   "machine (see keel-info)",
-                   request->hosts[index].name);
-    return &request->hosts[0];
+        HASH_FIND_PTR(offered, &share->machine, offer);
+        if (offer && !share->has_count)
+            share->slots = offer->slots;
+    }
 }
 
-void lay_out_job(struct request *request)
+static void choose_hosts(struct request *request)
+{
+    struct share **shared = &request->shared.hosts;
+
+    if (!*shared)
+        *shared = read_allocation(request);
+
+    struct share *fallback = *shared;
+    for (int index = 0; index < request->section_count; index++) {
+        struct section *section = &request->sections[index];
+
+        inherit_slots(section->hosts, *shared);
+        if (!section->hosts && !fallback)
+            add_host(request, &fallback, "this machine", "localhost", 0);
+
+        section->hosts = section->hosts ? section->hosts : fallback;
+        fallback = fallback ? fallback : section->hosts;
+    }
+}
+
+/* Only the hosts that get ranks are started. */
+static void number_nodes(struct request *request)
+{
+    struct launch *launch = &request->launch;
+
+    launch->hosts = need(calloc(HASH_COUNT(request->machines) + 1, sizeof *launch->hosts));
+    for (struct machine *machine = request->machines; machine; machine = machine->hh.next) {
+        machine->node = machine->load > 0 ? launch->host_count++ : -1;
+        if (machine->load > 0)
+            launch->hosts[machine->node] = machine->host;
+    }
+}
+
+static void complete_layout(struct request *request, struct machine **machine_of)
 {
     struct plan *plan = &request->launch.plan;
-    const struct host *host = only_host(request);
 
-    request->launch.hosts = host;
-    request->launch.host_count = 1;
-
-    plan->application_count = request->section_count;
-    plan->applications = need(calloc((size_t)request->section_count, sizeof *plan->applications));
-    for (int index = 0; index < request->section_count; index++) {
-        plan->applications[index] = application_of(request, &request->sections[index]);
-        plan->size += plan->applications[index].rank_count;
-    }
     plan->node_of = need(calloc((size_t)plan->size, sizeof *plan->node_of));
+    for (int rank = 0; rank < plan->size; rank++)
+        plan->node_of[rank] = machine_of[rank]->node;
 
-    if (host->most_slots > 0 && plan->size > host->most_slots)
-        refuse("the job has %d ranks, but %s has max_slots=%d", plan->size, host->name,
-               host->most_slots);
     if (plan->stdin_rank >= plan->size)
         refuse("--stdin names rank %d, but the job has %d ranks", plan->stdin_rank, plan->size);
 
-    if (plan->universe_size == 0)
-        plan->universe_size = host->slots > plan->size ? host->slots : plan->size;
+    if (plan->universe_size == 0) {
+        int slots = count_known_slots(request->sections[0].hosts);
+
+        plan->universe_size = slots > plan->size ? slots : plan->size;
+    }
     if (plan->universe_size < plan->size)
         refuse("--usize is %d, but the job has %d ranks", plan->universe_size, plan->size);
 
     if (request->shows_map)
         show_map(&request->launch);
+}
+
+static void lay_out_again(void *context, const int *capacities)
+{
+    struct request *request = context;
+
+    for (struct machine *machine = request->machines; machine; machine = machine->hh.next)
+        if (machine->node >= 0)
+            machine->capacity = capacities[machine->node];
+
+    struct machine **machine_of = map_ranks(request);
+    complete_layout(request, machine_of);
+    free(machine_of);
+}
+
+void lay_out_job(struct request *request)
+{
+    struct plan *plan = &request->launch.plan;
+
+    plan->application_count = request->section_count;
+    plan->applications = need(calloc((size_t)request->section_count, sizeof *plan->applications));
+    for (int index = 0; index < request->section_count; index++)
+        plan->applications[index] = application_of(request, &request->sections[index]);
+
+    choose_hosts(request);
+    struct machine **machine_of = map_ranks(request);
+    number_nodes(request);
+
+    /* The guess is the least that a host can take, so it has used every host that may be needed. */
+    if (request->is_guessing) {
+        request->launch.lay_out = lay_out_again;
+        request->launch.context = request;
+    } else {
+        complete_layout(request, machine_of);
+    }
+    free(machine_of);
 }

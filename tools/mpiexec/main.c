@@ -1,7 +1,7 @@
 /* mpiexec: reads the command line, and runs the job that it describes. */
 #include "request.h"
 
-#include "daemon/daemon.h"
+#include "relay/relay.h"
 #include "words.h"
 
 #include <keel/core/log.h>
@@ -54,12 +54,13 @@ int main(int count, char **words)
     const char *timeout = getenv("MPIEXEC_TIMEOUT");
 
     fill_standard_streams();
-    if (count == 2 && strcmp(words[1], DAEMON_OPTION) == 0)
-        _exit(serve_launcher(STDIN_FILENO, STDOUT_FILENO));
+    if (count == 2 && strcmp(words[1], RELAY_OPTION) == 0)
+        _exit(run_relay());
 
     if (timeout && *timeout)
         request.launch.timeout_seconds = parse_number("MPIEXEC_TIMEOUT", timeout, 0, INT_MAX);
     parse_command_line(&request, words + (count > 0));
+    apply_foreign_variables(&request);
 
     start_core(&request.overrides);
     lay_out_job(&request);

@@ -1,7 +1,7 @@
 executable(
   'mpiexec',
-  'environment.c', 'hosts.c', 'layout.c', 'main.c', 'mca.c', 'options.c', 'parse.c', 'placement.c',
-  'words.c',
+  'allocation.c', 'environment.c', 'hosts.c', 'layout.c', 'main.c', 'mapping.c', 'mca.c',
+  'nodelist.c', 'options.c', 'parse.c', 'placement.c', 'words.c',
   c_args: '-DKEEL_VERSION="@0@"'.format(meson.project_version()),
   dependencies: launch,
   install: true,

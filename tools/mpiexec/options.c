@@ -8,6 +8,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static int count_in(const struct use *use)
 {
@@ -39,14 +40,22 @@ static void set_application_file(const struct use *use)
     use->request->application_file = use->values[0];
 }
 
+/* Hydra's -hosts is for the whole job, and -host for one program. */
+static struct share **hosts_of(const struct use *use)
+{
+    bool is_for_all = strcmp(use->name + strspn(use->name, "-"), "hosts") == 0;
+
+    return is_for_all ? &use->request->shared.hosts : &use->section->hosts;
+}
+
 static void add_hosts(const struct use *use)
 {
-    add_host_list(use->request, use->values[0]);
+    add_host_list(use->request, hosts_of(use), use->values[0]);
 }
 
 static void add_hosts_from_file(const struct use *use)
 {
-    add_host_file(use->request, use->values[0]);
+    add_host_file(use->request, &use->request->shared.hosts, use->values[0]);
 }
 
 static void map_by(const struct use *use)
@@ -54,9 +63,14 @@ static void map_by(const struct use *use)
     parse_map_by(use->request, use->values[0]);
 }
 
+static void map_by_node(const struct use *use)
+{
+    use->request->mapping = ORDER_BY_NODE;
+}
+
 static void rank_by(const struct use *use)
 {
-    parse_rank_by(use->values[0]);
+    parse_rank_by(use->request, use->values[0]);
 }
 
 static void bind_to(const struct use *use)
@@ -145,6 +159,33 @@ static void set_setting(const struct use *use)
 static void set_mca(const struct use *use)
 {
     apply_mca(use->request, use->values[0], use->values[1]);
+}
+
+static void set_launcher(const struct use *use)
+{
+    choose_launcher(use->request, use->values[0]);
+}
+
+static void set_remote_shell(const struct use *use)
+{
+    apply_mca(use->request, "plm_rsh_agent", use->values[0]);
+}
+
+static void set_interfaces(const struct use *use)
+{
+    apply_mca(use->request, "btl_tcp_if_include", use->values[0]);
+}
+
+/* A script written for another MPI names that one's folder, in which there is no daemon of ours. */
+static void set_prefix(const struct use *use)
+{
+    char *launcher = format_text("%s/bin/mpiexec", use->values[0]);
+    char *info = format_text("%s/bin/keel-info", use->values[0]);
+
+    if (access(launcher, F_OK) != 0 || access(info, F_OK) == 0)
+        override_setting(use->request, "launch.prefix", use->values[0]);
+    free(launcher);
+    free(info);
 }
 
 static void tag_with_stream(const struct use *use)
@@ -237,10 +278,17 @@ static const struct option options[] = {
     {"app configfile", "FILE", set_application_file, "read the programs from a file, one a line"},
     {"usize", "N", set_universe, "set MPI_UNIVERSE_SIZE"},
 
+    {.help = "Reaching other hosts"},
+    {"launcher bootstrap", "NAME", set_launcher, "ssh, rsh, slurm, sge or fork"},
+    {"launcher-exec bootstrap-exec", "PROGRAM", set_remote_shell, "the remote shell"},
+    {"iface", "NAME|CIDR,...", set_interfaces, "send messages only through these interfaces"},
+    {"prefix", "FOLDER", set_prefix, "where Keel is installed on the other hosts"},
+
     {.help = "Placement"},
     {"bind-to", "LEVEL", bind_to, "bind to none, hwthread, core, l1cache..l3cache, numa or socket"},
     {"map-by", "LEVEL[:PE=N]", map_by, "deal ranks out by slot, node, a level, or ppr:N:LEVEL"},
-    {"rank-by", "LEVEL", rank_by, "accepted; ranks are numbered as they are dealt out"},
+    {"rr bynode", "", map_by_node, "deal ranks to the hosts in turn, as --map-by node"},
+    {"rank-by", "LEVEL", rank_by, "number the ranks by slot, node, fill or a level"},
     {"cpu-set cpu-list", "LIST", set_cpus, "use only these cores, as in 0-3,8"},
     {"use-hwthread-cpus", "", count_threads, "count hardware threads as cores"},
     {"report-bindings", "", report_bindings, "show each rank's CPUs"},
@@ -270,9 +318,6 @@ static const struct option options[] = {
     {.help = "Other"},
     {"timeout", "SECONDS", set_timeout, "end the job after so long; also MPIEXEC_TIMEOUT"},
     {"oversubscribe allow-run-as-root", "", accept_option, "accepted; both are always on"},
-    {"rr", "", accept_option, "accepted; changes nothing on one host"},
-    {"launcher launcher-exec bootstrap bootstrap-exec iface prefix", "TEXT", accept_option,
-     "accepted; they change nothing on one host"},
     {"h help", "", show_help, "show this"},
     {"V version", "", show_version, "show the version"},
 };

@@ -97,6 +97,7 @@ static void read_application_file(struct request *request)
                request->application_file);
 
     shared->rank_count = given->rank_count;
+    shared->hosts = given->hosts ? given->hosts : shared->hosts;
     shared->folder = given->folder ? given->folder : shared->folder;
     shared->search_path = given->search_path ? given->search_path : shared->search_path;
     if (given->variables.inherit != INHERIT_UNSAID)

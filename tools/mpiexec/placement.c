@@ -37,8 +37,10 @@ static enum level parse_level(const char *option, const char *name)
            option, suggestion.word);
 }
 
-static void parse_modifiers(struct binding *binding, const char *option, char **words)
+static void parse_modifiers(struct request *request, const char *option, char **words)
 {
+    struct binding *binding = &request->launch.plan.binding;
+
     for (; *words; words++) {
         const char *word = *words;
 
@@ -48,6 +50,8 @@ static void parse_modifiers(struct binding *binding, const char *option, char **
             binding->cpus_per_rank = parse_number(option, word, 1, KEEL_CPU_LIMIT);
         else if (strcasecmp(word, "hwtcpus") == 0)
             binding->counts_threads = true;
+        else if (strcasecmp(word, "nooversubscribe") == 0)
+            request->forbids_oversubscription = true;
         else if (strcasecmp(word, "oversubscribe") != 0 && strcasecmp(word, "span") != 0 &&
                  strcasecmp(word, "overload-allowed") != 0 && strcasecmp(word, "if-supported") != 0)
             refuse("%s does not know the modifier \"%s\"; it takes PE=N, hwtcpus and oversubscribe",
@@ -81,11 +85,12 @@ void parse_map_by(struct request *request, const char *text)
     }
 
     binding->map_by = parse_level("--map-by", *next);
-    parse_modifiers(binding, "--map-by", next + 1);
+    if (per_object == 0 && strcasecmp(*next, "node") == 0)
+        request->mapping = ORDER_BY_NODE;
+    parse_modifiers(request, "--map-by", next + 1);
     free_texts(&words);
 
-    request->counts_by_objects = per_object > 0 && binding->map_by != LEVEL_NONE;
-    binding->ranks_per_object = request->counts_by_objects ? per_object : 0;
+    binding->ranks_per_object = binding->map_by != LEVEL_NONE ? per_object : 0;
     if (per_object > 0 && binding->map_by == LEVEL_NONE)
         request->ranks_per_host = per_object;
 }
@@ -96,16 +101,22 @@ void parse_bind_to(struct request *request, const char *text)
     struct texts words = split_policy(text);
 
     binding->bind_to = parse_level("--bind-to", words.items[0]);
-    parse_modifiers(binding, "--bind-to", words.items + 1);
+    parse_modifiers(request, "--bind-to", words.items + 1);
     free_texts(&words);
 }
 
-void parse_rank_by(const char *text)
+void parse_rank_by(struct request *request, const char *text)
 {
     struct texts words = split_policy(text);
+    const char *name = words.items[0];
+    enum level *level = &request->launch.plan.binding.rank_by;
 
-    if (strcasecmp(words.items[0], "fill") != 0 && strcasecmp(words.items[0], "span") != 0)
-        parse_level("--rank-by", words.items[0]);
+    if (strcasecmp(name, "fill") == 0)
+        *level = LEVEL_CORE;
+    else if (strcasecmp(name, "span") != 0)
+        *level = parse_level("--rank-by", name);
+
+    request->ranking = strcasecmp(name, "node") == 0 ? ORDER_BY_NODE : ORDER_BY_SLOT;
     free_texts(&words);
 }
 

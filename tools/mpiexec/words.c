@@ -24,16 +24,6 @@ int parse_number(const char *what, const char *text, int least, int most)
     return (int)number;
 }
 
-void split_text(struct texts *pieces, const char *text, const char *separators)
-{
-    char *copy = need(strdup(text));
-
-    for (char *rest = copy, *piece; (piece = strsep(&rest, separators));)
-        if (*piece)
-            add_text(pieces, piece);
-    free(copy);
-}
-
 static char *read_file(const char *path)
 {
     FILE *file = fopen(path, "re");

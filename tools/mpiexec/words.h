@@ -7,9 +7,6 @@
 /* `what` names the number's origin in the refusal. */
 int parse_number(const char *what, const char *text, int least, int most);
 
-/* Adds the pieces of a text that are not empty. */
-void split_text(struct texts *pieces, const char *text, const char *separators);
-
 /* Calls back with the words of each line that has any, and its place as "FILE:LINE". Quotes keep
  * spaces in a word, and # begins a comment. The words last as long as the process. */
 void read_lines(const char *path, void (*take)(void *context, const char *place, char **words),

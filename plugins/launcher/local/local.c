@@ -38,7 +38,7 @@ static bool start(const struct keel_destination *destination, struct keel_stream
 
 const struct keel_plugin *keel_plugin_v1(const struct keel_host *host)
 {
-    static const struct keel_launcher launcher = {sizeof launcher, reaches, start};
+    static const struct keel_launcher launcher = {sizeof launcher, reaches, start, .nests = false};
     static const struct keel_plugin plugin = {sizeof plugin, "launcher", "local", &launcher};
 
     (void)host;

@@ -1,0 +1,10 @@
+/* The variables that describe a host or a login, and so must not travel to another. */
+#ifndef RUNTIME_DAEMON_LOCALITY_H
+#define RUNTIME_DAEMON_LOCALITY_H
+
+#include "launch/plan.h"
+
+/* Gives those their values on this host, unless the command line has named them. */
+void localise_environment(struct application *application);
+
+#endif

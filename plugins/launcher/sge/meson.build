@@ -1,0 +1,1 @@
+plugins += {'kind': 'launcher', 'name': 'sge', 'sources': files('sge.c') + carrier}

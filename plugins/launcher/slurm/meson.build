@@ -1,0 +1,1 @@
+plugins += {'kind': 'launcher', 'name': 'slurm', 'sources': files('slurm.c') + carrier}

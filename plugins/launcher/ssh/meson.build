@@ -1,0 +1,1 @@
+plugins += {'kind': 'launcher', 'name': 'ssh', 'sources': files('ssh.c') + carrier}
