@@ -123,7 +123,7 @@ INTEGER_TEST(test_u64, uint64_t)
                                          : b,                                                      \
                 SAME_REAL, 0, 1, -3, (largest), -(largest), (tiniest), 1 + (epsilon), INFINITY,    \
                 -INFINITY)                                                                         \
-    DEFINE_TEST(test_complex_##name, real _Complex, op == SUM ? a + b : a * b, SAME_COMPLEX, 0, 1, \
+    DEFINE_TEST(test_complex_##name, _Complex real, op == SUM ? a + b : a * b, SAME_COMPLEX, 0, 1, \
                 I, (largest), -(largest)*I, (tiniest), 1 + (epsilon) + I, 1 - (epsilon) + I,       \
                 3 - 7 * I)
 

@@ -83,7 +83,7 @@ static void test_persistent(void)
         MPI_Comm_free(&comms[i]);
 
     for (int run = 0; run < 18; run++) {
-        shuffle(order, TRIALS, (uint64_t)(rank * 10 + run));
+        shuffle(order, TRIALS, (uint64_t)rank * 100 + (uint64_t)run);
         for (int i = 0; i < TRIALS; i++) {
             fill(&trials[order[i]]);
             MPI_Start(&trials[order[i]].request);
