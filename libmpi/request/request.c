@@ -176,7 +176,7 @@ int mpi_request_free(MPI_Request *handle)
         return fail_request("request", *handle);
     if (request->orphaned)
         return refuse(request, "has been freed already");
-    if (request->active && request->class->must_be_awaited)
+    if (request->active && !request->completion.done && request->class->must_be_awaited)
         return refuse(request, "is active, and of a kind that must be completed, not freed");
 
     *handle = MPI_REQUEST_NULL;
