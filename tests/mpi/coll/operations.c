@@ -115,6 +115,7 @@ INTEGER_TEST(test_u64, uint64_t)
     (SAME_REAL(__real__(one), __real__(other)) && SAME_REAL(__imag__(one), __imag__(other)))
 
 /* Defines test_NAME and test_complex_NAME. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `real` is a type. */
 #define FLOATING_TESTS(name, real, largest, tiniest, epsilon)                                      \
     DEFINE_TEST(test_##name, real,                                                                 \
                 op == SUM                ? a + b                                                   \
@@ -127,6 +128,7 @@ INTEGER_TEST(test_u64, uint64_t)
                 I, (largest), -(largest)*I, (tiniest), 1 + (epsilon) + I, 1 - (epsilon) + I,       \
                 3 - 7 * I)
 
+/* NOLINTEND(bugprone-macro-parentheses) */
 FLOATING_TESTS(float, float, FLT_MAX, FLT_TRUE_MIN, FLT_EPSILON)
 FLOATING_TESTS(double, double, DBL_MAX, DBL_TRUE_MIN, DBL_EPSILON)
 FLOATING_TESTS(long_double, long double, LDBL_MAX, LDBL_TRUE_MIN, LDBL_EPSILON)
