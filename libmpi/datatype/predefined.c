@@ -74,7 +74,7 @@ static const struct basic basics[] = {
     OF_TYPE(MPI_FLOAT, float, 1, 4, BITS),
     OF_TYPE(MPI_DOUBLE, double, 1, 8, BITS),
     OF_TYPE(MPI_LONG_DOUBLE, long double, 1, 16, LONG_DOUBLE),
-    OF_TYPE(MPI_C_FLOAT_COMPLEX, float, 2, 4, BITS),
+    OF_TYPE(MPI_C_COMPLEX, float, 2, 4, BITS),
     OF_TYPE(MPI_C_DOUBLE_COMPLEX, double, 2, 8, BITS),
     OF_TYPE(MPI_C_LONG_DOUBLE_COMPLEX, long double, 2, 16, LONG_DOUBLE),
     OF_TYPE(MPI_CXX_FLOAT_COMPLEX, float, 2, 4, BITS),

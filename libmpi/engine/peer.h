@@ -51,6 +51,10 @@ static inline struct peer *peer_of(int process)
     return likely(peer) ? peer : peer_make(process);
 }
 
+/* Counts an operation that begins (1) or ceases (-1) to wait for the peer's engine. A rank that
+ * waits for long has the helper threads of such peers answer for them. */
+void peer_await(struct peer *peer, int change);
+
 /* The rest is for the engine itself. */
 
 bool peers_open(int count, struct keel_error *error);
@@ -61,8 +65,7 @@ bool peer_connect(struct peer *peer);
 /* Opens or closes the way for engine_send_now, after a change to the link or to `offering`. */
 void peer_update_quick_limit(struct peer *peer);
 
-/* Counts an operation that begins (1) or ceases (-1) to wait for the peer. */
-void peer_await(struct peer *peer, int change);
+/* Whether any operation waits for a peer. */
 bool peers_are_awaited(void);
 
 /* Asks each of those peers to make progress, and says whether there were any. */

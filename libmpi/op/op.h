@@ -42,6 +42,9 @@ struct reduction {
 int reduction_of_predefined(struct keel_reduction *reduction, const struct op *op,
                             const struct datatype *type);
 
+/* Whether MPI_Compare_and_swap takes this predefined type. */
+bool op_can_swap(const struct datatype *basic);
+
 /* Sets up any operation that a collective allows. A user's then needs `workspace` to be set, to
  * reduction_workspace_size bytes that are aligned as malloc's are. */
 int reduction_of(struct reduction *reduction, struct op *op, struct datatype *type);

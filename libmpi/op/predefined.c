@@ -191,3 +191,10 @@ int reduction_of_predefined(struct keel_reduction *reduction, const struct op *o
         return fail(MPI_ERR_OP, "op is %s, which is not defined for %s", op->name, basic->name);
     return MPI_SUCCESS;
 }
+
+bool op_can_swap(const struct datatype *basic)
+{
+    size_t place = (size_t)TYPE_PLACE((intptr_t)basic->object.handle);
+
+    return place < LENGTH_OF(types) && types[place].family & (INTEGER | LOGICAL | BYTE);
+}

@@ -84,7 +84,7 @@ int mpi_win_shared_query(struct win *win, int rank, MPI_Aint *size, MPI_Aint *di
     const struct target *target = &win->targets[rank];
     *size = target->is_mapped ? win->exposures[rank].size : 0;
     *disp_unit = win->exposures[rank].disp_unit;
-    memcpy(baseptr, &target->base, sizeof target->base);
+    memcpy(baseptr, &(char *){*size > 0 ? target->base : NULL}, sizeof target->base);
     return MPI_SUCCESS;
 }
 

@@ -145,10 +145,10 @@ static struct access get(struct win *win, struct data origin)
     return (struct access){win, .effect.kind = ACCESS_GET, .result = origin};
 }
 
-static int check_same_basic(const char *name, const struct datatype *type,
+static int check_same_basic(const char *name, const struct data *data, const struct datatype *type,
                             const struct datatype *target_type)
 {
-    if (likely(!type || type->basic == target_type->basic) || !type->size || !target_type->size)
+    if (likely(!type || type->basic == target_type->basic) || !data->size || !target_type->size)
         return MPI_SUCCESS;
     return fail(MPI_ERR_TYPE, "%s and target_datatype are not made of the same predefined type",
                 name);
@@ -168,9 +168,9 @@ static int accumulation(struct access *access, struct op *op, struct datatype *o
     if (unlikely(access->effect.reads_only && !result_type))
         return fail(MPI_ERR_OP, "op is MPI_NO_OP, which is only for calls that fetch");
 
-    int code = check_same_basic("origin_datatype", origin_type, target_type);
+    int code = check_same_basic("origin_datatype", &access->operand, origin_type, target_type);
     if (!code)
-        code = check_same_basic("result_datatype", result_type, target_type);
+        code = check_same_basic("result_datatype", &access->result, result_type, target_type);
     return code ? code : reduction_of_predefined(&access->effect.reduction, op, target_type);
 }
 
@@ -295,8 +295,8 @@ int mpi_compare_and_swap(const void *origin_addr, const void *compare_addr, void
         return code;
     if (unlikely(!window_has_rank(win, target_rank)))
         return fail_target_rank("target_rank", win, target_rank);
-    if (unlikely(!datatype->contiguous || size > sizeof operand / 2))
-        return fail(MPI_ERR_TYPE, "datatype is %s, which cannot be compared", datatype->name);
+    if (unlikely(!op_can_swap(datatype) || size > sizeof operand / 2))
+        return fail(MPI_ERR_TYPE, "datatype is %s, but must be an integer, a logical or a byte", datatype->name);
 
     keel_copy(operand, origin_addr, size);
     keel_copy(operand + size, compare_addr, size);

@@ -75,7 +75,10 @@ static void queue_for_lock(struct win *win, int rank, bool is_exclusive)
 
     send_order(win, rank, ORDER_LOCK, is_exclusive);
     engine_receive(&grant);
+
+    peer_await(comm_peer(win->comm, rank), 1);
     engine_wait(&grant.completion);
+    peer_await(comm_peer(win->comm, rank), -1);
 }
 
 static void acquire(struct win *win, int rank, enum hold hold)

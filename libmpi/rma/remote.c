@@ -22,6 +22,7 @@ struct errand {
     };
     struct win *win;
     struct target *target;
+    struct peer *peer;
     struct request *request;
     struct datatype *type; /* a reference */
     size_t weight;
@@ -44,6 +45,7 @@ static void end_errand(struct completion *completion)
 {
     struct errand *errand = (struct errand *)completion;
 
+    peer_await(errand->peer, -1);
     errand->target->pending--;
     errand->win->pending--;
     errand->win->pending_bytes -= errand->weight;
@@ -65,11 +67,13 @@ static struct errand *errand_new(struct win *win, int rank, struct request *requ
     errand->completion.notify = end_errand;
     errand->win = win;
     errand->target = &win->targets[rank];
+    errand->peer = comm_peer(win->comm, rank);
     errand->request = request;
     errand->type = type ? object_retain(type) : NULL;
     errand->weight = sizeof *errand + room;
     errand->result.type = NULL;
 
+    peer_await(errand->peer, 1);
     errand->target->pending++;
     win->pending++;
     win->pending_bytes += errand->weight;
@@ -78,10 +82,10 @@ static struct errand *errand_new(struct win *win, int rank, struct request *requ
     return errand;
 }
 
-static void send_errand(struct errand *errand, int rank, struct envelope envelope, struct data data,
+static void send_errand(struct errand *errand, struct envelope envelope, struct data data,
                         bool synchronous)
 {
-    errand->send.peer = comm_peer(errand->win->comm, rank);
+    errand->send.peer = errand->peer;
     errand->send.envelope = envelope;
     errand->send.data = data;
     errand->send.synchronous = synchronous;
@@ -97,7 +101,7 @@ static void send_bytes(struct win *win, int rank, struct envelope envelope, stru
 
     struct errand *errand = errand_new(win, rank, NULL, NULL, data.size);
     keel_copy(errand->bytes, data.base, data.size);
-    send_errand(errand, rank, envelope, data_of_bytes(errand->bytes, data.size), false);
+    send_errand(errand, envelope, data_of_bytes(errand->bytes, data.size), false);
 }
 
 void send_copy(struct win *win, int rank, struct envelope envelope, const void *bytes, size_t size)
@@ -209,7 +213,7 @@ static void put_in_bulk(const struct access *access)
     struct win *win = access->win;
 
     order_piece(access, ORDER_BULK_PUT, 0, access->target.size);
-    send_errand(errand_new(win, access->rank, access->request, access->operand.type, 0), access->rank,
+    send_errand(errand_new(win, access->rank, access->request, access->operand.type, 0),
                 envelope_in(win, win->comm->rank, TAG_BULK), access->operand, true);
 }
 

@@ -1,4 +1,4 @@
-"""Every program of tests/mpi passes on tcp alone."""
+"""Every program of tests/mpi passes on tcp alone, and on shm with tcp over two hosts."""
 
 import pytest
 
@@ -25,3 +25,10 @@ def each_program(test):
 def test_on_tcp_alone(keel, program, tmp_path):
     job = keel.job(ranks_for(program), keel.compile(program), settings=["transport=tcp"], cwd=tmp_path)
     succeeded(job)
+
+
+@each_program
+def test_on_shm_and_tcp_over_two_hosts(keel, cluster, program, tmp_path):
+    ranks = ranks_for(program)
+    hosts = f"n1:{ranks - ranks // 2},n2:{ranks // 2}"
+    succeeded(cluster.run(keel.mpiexec, "-H", hosts, keel.compile(program), cwd=tmp_path))
