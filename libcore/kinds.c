@@ -37,7 +37,8 @@ static bool is_store(const struct keel_store *store)
 static bool is_exchange(const struct keel_exchange *exchange)
 {
     return exchange->size >= offsetof(struct keel_exchange, abort) + sizeof exchange->abort &&
-           exchange->join && exchange->publish && exchange->fence && exchange->fetch;
+           exchange->join && exchange->publish && exchange->fence && exchange->fetch &&
+           exchange->descriptor && exchange->progress && exchange->abort;
 }
 
 static bool is_kvs(const void *operations)

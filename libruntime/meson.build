@@ -1,12 +1,15 @@
 libruntime_version = '1.0.0'
 
 runtime_headers = include_directories('.', 'include')
-runtime_common = files('common/arena_file.c', 'common/wire.c')
+runtime_common = files(
+  'common/arena_file.c', 'common/local_socket.c', 'common/placement.c', 'common/wire.c',
+)
 
 # What a rank maps. It needs neither libevent nor hwloc.
 libruntime = shared_library(
   'keel-runtime', runtime_common,
-  'rank/arena.c', 'rank/foreign.c', 'rank/job.c', 'rank/link.c', 'rank/values.c',
+  'rank/arena.c', 'rank/foreign.c', 'rank/guest.c', 'rank/handout.c', 'rank/job.c', 'rank/link.c',
+  'rank/values.c',
   version: libruntime_version,
   include_directories: runtime_headers,
   dependencies: [core, threads],
@@ -28,7 +31,6 @@ liblaunch = static_library(
   'head/display.c', 'head/fences.c', 'head/head.c', 'head/input.c', 'head/sink.c',
   'relay/relay.c',
   'daemon/daemon.c', 'daemon/input.c', 'daemon/lines.c', 'daemon/locality.c', 'daemon/output.c',
-  'daemon/placement.c',
   'daemon/ranks.c', 'daemon/server.c', 'daemon/start.c', 'daemon/world.c',
   include_directories: runtime_headers,
   dependencies: launch_dependencies,

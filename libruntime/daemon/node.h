@@ -25,7 +25,7 @@ struct rank {
     struct client *client;    /* the process that has joined as this rank, while it lives */
     bool is_active;           /* it is between MPI_Init and MPI_Finalize, or ended there */
     struct event *loss_timer; /* runs when that process has ended there, and the rank has not */
-    struct event *wait_timer; /* runs from the start of each MPI program but its first */
+    bool had_helper; /* an MPI program ran alone, since one above it had the right to join */
 };
 
 struct node_state {

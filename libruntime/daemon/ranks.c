@@ -1,5 +1,6 @@
 #include "daemon/ranks.h"
 
+#include "common/wireup.h"
 #include "daemon/server.h"
 #include "daemon/world.h"
 
@@ -79,6 +80,11 @@ static void on_exit_of(struct rank *rank, int wait_status)
     drain_client(rank);
     judge_exit(rank, wait_status);
     check_fences();
+
+    if (rank->had_helper && rank->joins == 0)
+        report_notice("a rank's program had loaded MPI and never called MPI_Init, so the MPI "
+                      "programs that it started ran as jobs of one; for them to join this job, "
+                      "start them with \"env -u " OWNER_VARIABLE "\"");
 
     /* mpiexec only counts these, so they can wait for the next message that matters. */
     size_t begun = begin_message(&node.upstream.sending, STREAM_EXITED);

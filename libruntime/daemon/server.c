@@ -1,5 +1,6 @@
 #include "daemon/server.h"
 
+#include "common/local_socket.h"
 #include "common/wireup.h"
 #include "daemon/ranks.h"
 #include "daemon/world.h"
@@ -10,7 +11,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 struct client {
@@ -92,8 +92,10 @@ static bool on_greeting(struct client *client, struct message *message)
 
     /* If the rank's process is still there, this one is its child, as from system(). */
     drain_client(rank);
-    if (rank->client &&
-        (message->type == WIREUP_JOIN || rank->client->process != client->process)) {
+    rank->had_helper |= message->type == WIREUP_HELPER;
+    if (message->type == WIREUP_HELPER ||
+        (rank->client &&
+         (message->type == WIREUP_JOIN || rank->client->process != client->process))) {
         send_empty(&client->channel, WIREUP_STRANGER);
         return true;
     }
@@ -157,17 +159,6 @@ static void on_connection(int descriptor, short what, void *context)
     open_channel(&client->channel);
 }
 
-static bool listen_at(int server, const char *name)
-{
-    struct sockaddr_un address;
-    socklen_t length = keel_os_local_address(name, &address);
-    mode_t mask = umask(077);
-    bool is_bound = bind(server, (struct sockaddr *)&address, length) == 0;
-
-    umask(mask);
-    return is_bound && listen(server, NODE_RANK_LIMIT) == 0;
-}
-
 bool open_server(struct keel_error *error)
 {
     uint64_t random[3];
@@ -177,8 +168,8 @@ bool open_server(struct keel_error *error)
     snprintf(address_name, sizeof address_name, "keel-job-%016" PRIx64, random[0]);
     snprintf(token, sizeof token, "%016" PRIx64 "%016" PRIx64, random[1], random[2]);
 
-    int server = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (server < 0 || !listen_at(server, address_name))
+    int server = listen_locally(address_name, NODE_RANK_LIMIT);
+    if (server < 0 || evutil_make_socket_nonblocking(server) != 0)
         return keel_fail(error, "cannot open a local socket on %s: %s", node.host, strerror(errno));
 
     size_t begun = begin_message(&node.upstream.sending, STREAM_ADDRESS);

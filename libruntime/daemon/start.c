@@ -1,5 +1,6 @@
 #include "daemon/start.h"
 
+#include "common/wireup.h"
 #include "daemon/input.h"
 #include "daemon/locality.h"
 #include "daemon/node.h"
@@ -91,6 +92,7 @@ static void set_number(struct texts *environment, const char *name, int value)
 
 static void describe_job(struct texts *environment)
 {
+    remove_variable(environment, OWNER_VARIABLE);
     set_text(environment, "KEEL_JOB", server_address());
     set_text(environment, "KEEL_JOB_TOKEN", server_token());
     set_number(environment, "KEEL_SIZE", node.plan.size);

@@ -1,15 +1,11 @@
 #include "daemon/world.h"
 
 #include "common/arena_file.h"
+#include "common/placement.h"
 #include "common/wireup.h"
-#include "daemon/placement.h"
 
 #include <unistd.h>
 #include <uthash.h>
-
-enum {
-    LONG_WAIT_MILLISECONDS = 5000
-};
 
 struct value {
     UT_hash_handle hh;
@@ -38,7 +34,6 @@ struct world {
 };
 
 static LIST_HEAD(, world) worlds;
-static bool has_remarked_on_wait;
 
 static bool spans_nodes(void)
 {
@@ -143,34 +138,6 @@ static bool take_seat(struct message *message, struct seat *seat)
     return !message->malformed;
 }
 
-/* The first program may have been a helper, which has taken the rank's place among the others. */
-static void on_long_wait(int descriptor, short what, void *context)
-{
-    const struct rank *rank = context;
-    const struct world *world = find_world(rank->joins - 1);
-
-    (void)descriptor;
-    (void)what;
-    if (!world || !world->seats || has_remarked_on_wait)
-        return;
-
-    char *text = format_text(
-        "rank %d on %s has begun another MPI program, which waits in MPI_Init for ranks that have "
-        "not. If the earlier one was a helper, started before the rank's own MPI_Init, it has "
-        "taken the rank's place in the job: start it with \"env -u KEEL_JOB\"",
-        rank->number, node.host);
-    report_notice(text);
-    free(text);
-    has_remarked_on_wait = true;
-}
-
-static void watch_later_program(struct rank *rank)
-{
-    if (!rank->wait_timer)
-        rank->wait_timer = new_timer(on_long_wait, rank);
-    start_timer(rank->wait_timer, LONG_WAIT_MILLISECONDS);
-}
-
 struct member *join_world(struct rank *rank, struct channel *channel, struct message *message)
 {
     struct keel_error error;
@@ -188,8 +155,6 @@ struct member *join_world(struct rank *rank, struct channel *channel, struct mes
     }
     if (!world->seats)
         world->seats = need(calloc((size_t)node.rank_count, sizeof *world->seats));
-    if (world->generation > 0)
-        watch_later_program(rank);
 
     struct member *member = &world->members[rank->local_number];
     *member = (struct member){.world = world, .rank = rank, .channel = channel};

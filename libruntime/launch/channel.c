@@ -1,11 +1,11 @@
 #include "launch/channel.h"
 
+#include "common/local_socket.h"
 #include "launch/protocol.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 static void shut(struct channel *channel, bool misbehaved)
@@ -163,24 +163,12 @@ void send_empty(struct channel *channel, int type)
 
 void send_with_descriptor(struct channel *channel, size_t begun, int descriptor)
 {
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof descriptor)] = {0};
     struct buffer *sending = &channel->sending;
-    struct msghdr header = {
-        .msg_iov = &(struct iovec){buffer_data(sending), sending->size},
-        .msg_iovlen = 1,
-        .msg_control = control,
-        .msg_controllen = sizeof control,
-    };
-    struct cmsghdr *rights = (struct cmsghdr *)control;
 
-    rights->cmsg_level = SOL_SOCKET;
-    rights->cmsg_type = SCM_RIGHTS;
-    rights->cmsg_len = CMSG_LEN(sizeof descriptor);
-    memcpy(CMSG_DATA(rights), &descriptor, sizeof descriptor);
     end_message(sending, begun);
 
     /* Should this fail, the message goes without the descriptor, and the receiver says so. */
-    ssize_t size = sendmsg(channel->output, &header, 0);
+    ssize_t size = send_with_file(channel->output, buffer_data(sending), sending->size, descriptor);
     if (size > 0)
         buffer_drop(sending, (size_t)size);
     flush_channel(channel);

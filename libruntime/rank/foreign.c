@@ -1,6 +1,9 @@
 #include "rank/foreign.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+#define JOINED_VARIABLE "KEEL_JOB_JOINED"
 
 struct launcher {
     const char *name;
@@ -27,10 +30,38 @@ static long number_in(const char *variable)
     return value ? strtol(value, NULL, 10) : 0;
 }
 
+static const char *text_in(const char *variable)
+{
+    const char *value = getenv(variable);
+
+    return value ? value : "";
+}
+
+/* It differs from one launch to the next, so a rank can still run a launcher of its own. */
+struct launch_name {
+    char text[400];
+};
+
+static struct launch_name name_launch(void)
+{
+    struct launch_name name;
+
+    snprintf(name.text, sizeof name.text, "%s/%s/%s/%s", text_in("SLURM_STEP_ID"),
+             text_in("PMI_SIZE"), text_in("PMI_FD"), text_in("PMIX_NAMESPACE"));
+    return name;
+}
+
+void hide_foreign_launcher(void)
+{
+    setenv(JOINED_VARIABLE, name_launch().text, 1);
+}
+
 static const struct launcher *find_launcher(void)
 {
     /* Our own mpiexec sets Open MPI's variables too. */
     if (getenv("KEEL_SIZE") || getenv("KEEL_JOB"))
+        return NULL;
+    if (strcmp(text_in(JOINED_VARIABLE), name_launch().text) == 0)
         return NULL;
 
     for (size_t index = 0; index < sizeof launchers / sizeof *launchers; index++) {
@@ -48,15 +79,20 @@ static const struct launcher *find_launcher(void)
     return NULL;
 }
 
+bool has_foreign_launcher(void)
+{
+    return find_launcher();
+}
+
 bool refuse_foreign_launcher(struct keel_error *error)
 {
     const struct launcher *launcher = find_launcher();
 
-    return !launcher ||
-           keel_fail(error,
-                     "this program uses Keel, but was started by %s (%s is set), whose jobs Keel "
-                     "cannot join; start it with Keel's mpiexec",
-                     launcher->name, launcher->rank_variable);
+    return !launcher || keel_fail(error,
+                                  "this program uses Keel, but was started by %s (%s is set), "
+                                  "in a way that no kvs plugin can join; start it with Keel's "
+                                  "mpiexec, or with srun --mpi=pmix or --mpi=pmi2 (see keel-info)",
+                                  launcher->name, launcher->rank_variable);
 }
 
 bool is_silent_foreign_rank(void)

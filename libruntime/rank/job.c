@@ -3,17 +3,23 @@
 #include "common/arena_file.h"
 #include "rank/arena.h"
 #include "rank/foreign.h"
+#include "rank/guest.h"
 #include "rank/link.h"
 #include "rank/values.h"
 
 #include <keel/core/log.h>
 #include <keel/core/settings.h>
+#include <keel/os/cpus.h>
 
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+enum {
+    LAST_WORDS_MICROSECONDS = 100000
+};
 
 static struct keel_job job;
 static const int *node_of;
@@ -22,12 +28,17 @@ static int *local_rank_of;
 /* NULL once the process is known to be alone. Before that, the daemon is worth a try. */
 static const struct keel_exchange *_Atomic exchange = &daemon_exchange;
 static bool has_joined;
+static _Atomic bool is_active = true;
+
+/* Under another launcher. */
+static bool is_guest;
+static struct seating seating = {.cpu = -1};
 
 static void report_notice(const char *text)
 {
     const struct keel_exchange *launcher = exchange;
 
-    if (!launcher || !launcher->notice(text))
+    if (!launcher || !launcher->notice || !launcher->notice(text))
         fprintf(stderr, "keel: %s\n", text);
 }
 
@@ -43,9 +54,6 @@ static bool become_singleton(struct keel_membership *membership, struct keel_err
 {
     static const int only_node = 0;
 
-    exchange = NULL;
-    if (!refuse_foreign_launcher(error))
-        return false;
     if (getentropy(&membership->job, sizeof membership->job) != 0 ||
         getentropy(membership->secret, sizeof membership->secret) != 0)
         return keel_fail(error, "cannot get random bytes: %s", strerror(errno));
@@ -57,11 +65,28 @@ static bool become_singleton(struct keel_membership *membership, struct keel_err
     return membership->arena_file >= 0;
 }
 
+static bool become_guest(struct keel_membership *membership, struct keel_error *error)
+{
+    const struct keel_exchange *plugin = NULL;
+    enum keel_result result = join_as_guest(membership, &plugin, &seating, error);
+
+    exchange = plugin;
+    is_guest = plugin;
+    if (is_guest)
+        hide_foreign_launcher();
+    return result == KEEL_RETRY ? refuse_foreign_launcher(error) : result == KEEL_DONE;
+}
+
 static bool find_membership(struct keel_membership *membership, struct keel_error *error)
 {
     enum keel_result result = daemon_exchange.join(membership, take_fetched_value, error);
 
-    return result == KEEL_RETRY ? become_singleton(membership, error) : result == KEEL_DONE;
+    if (result != KEEL_RETRY)
+        return result == KEEL_DONE;
+
+    exchange = NULL;
+    return has_foreign_launcher() ? become_guest(membership, error)
+                                  : become_singleton(membership, error);
 }
 
 /* Gives the number of ranks on this node, or 0 for lack of memory. */
@@ -141,7 +166,11 @@ bool keel_job_fence(struct keel_error *error)
     if (exchange && !exchange->fence(error))
         return false;
 
-    job.crowding = link_crowding();
+    if (seating.cpu >= 0)
+        keel_os_move_to_cpu(seating.cpu);
+    seating.cpu = -1;
+
+    job.crowding = is_guest ? seating.crowding : link_crowding();
     forget_missing_values();
     return true;
 }
@@ -159,8 +188,26 @@ void keel_job_progress(void)
 
 void keel_job_set_active(bool active)
 {
-    if (has_joined && exchange)
+    is_active = active;
+    if (has_joined && exchange && exchange->set_active)
         exchange->set_active(active);
+}
+
+/* A destructor runs after the program's own exit handlers, in which it may call MPI_Finalize. */
+__attribute__((destructor)) static void leave_job(void)
+{
+    const struct keel_exchange *launcher = exchange;
+    char text[80];
+
+    if (!has_joined || !launcher)
+        return;
+
+    if (is_active && !launcher->set_active) {
+        snprintf(text, sizeof text, "rank %d exited without calling MPI_Finalize", job.rank);
+        keel_job_abort(EXIT_FAILURE, text);
+    }
+    if (!is_active && KEEL_HAS(launcher, leave))
+        launcher->leave();
 }
 
 /* Flushing every stream takes stdin's lock too, which a thread that waits for input holds. */
@@ -175,6 +222,18 @@ static void flush_streams(void)
     }
 }
 
+/* The launcher may kill the job before it has read the pipe that holds the message. */
+static _Noreturn void abort_as_guest(const struct keel_exchange *launcher, int status,
+                                     const char *message)
+{
+    if (*message)
+        dprintf(STDERR_FILENO, "keel: %s\n", message);
+    usleep(LAST_WORDS_MICROSECONDS);
+
+    launcher->abort(status, message);
+    _exit(status);
+}
+
 void keel_job_abort(int status, const char *message)
 {
     const struct keel_exchange *launcher = exchange;
@@ -184,6 +243,8 @@ void keel_job_abort(int status, const char *message)
     message = message ? message : "";
     flush_streams();
 
+    if (launcher && !launcher->notice)
+        abort_as_guest(launcher, status, message);
     if (launcher && launcher->abort(status, message))
         _exit(status);
 

@@ -1,16 +1,17 @@
 #include "rank/link.h"
 
 #include "common/arena_file.h"
+#include "common/local_socket.h"
 #include "common/wire.h"
 #include "common/wireup.h"
 
-#include <keel/os/address.h>
 #include <keel/os/cpus.h>
 
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 struct connection {
@@ -23,6 +24,7 @@ struct connection {
 static struct connection joined = {.socket = -1, .passed_file = -1};
 static keel_answer *take_answer;
 static enum keel_crowding crowding;
+static bool is_helper;
 
 static const char *variable(const char *name)
 {
@@ -36,22 +38,30 @@ static int own_rank(void)
     return (int)strtol(variable("KEEL_JOB_RANK"), NULL, 10);
 }
 
+/* An MPI program that a rank starts before its own MPI_Init must not take the rank's place. With
+ * LD_PRELOAD, as for a profiler, even a wrapper's shell may have this library, so it tells nothing.
+ */
+__attribute__((constructor)) static void claim_rank(void)
+{
+    char own[16];
+
+    if (!*variable("KEEL_JOB"))
+        return;
+
+    snprintf(own, sizeof own, "%d", (int)getpid());
+    if (*variable(OWNER_VARIABLE))
+        is_helper = strcmp(variable(OWNER_VARIABLE), own) != 0;
+    else if (!*variable("LD_PRELOAD"))
+        setenv(OWNER_VARIABLE, own, 1);
+}
+
 static bool dial(struct connection *connection)
 {
-    struct sockaddr_un address;
     char name[65];
 
     snprintf(name, sizeof name, "%s", variable("KEEL_JOB"));
-    socklen_t length = keel_os_local_address(name, &address);
-
-    connection->socket = above_standard_streams(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-    if (connection->socket < 0)
-        return false;
-
-    while (connect(connection->socket, (struct sockaddr *)&address, length) != 0)
-        if (errno != EINTR)
-            return errno == EISCONN;
-    return true;
+    connection->socket = connect_locally(name);
+    return connection->socket >= 0;
 }
 
 static void hang_up(struct connection *connection)
@@ -96,25 +106,15 @@ static bool send_all(struct connection *connection)
 static enum keel_result receive_some(struct connection *connection, int flags)
 {
     char data[4096];
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
-    struct msghdr header = {
-        .msg_iov = &(struct iovec){data, sizeof data},
-        .msg_iovlen = 1,
-        .msg_control = control,
-        .msg_controllen = sizeof control,
-    };
+    ssize_t size =
+        receive_with_file(connection->socket, data, sizeof data, flags, &connection->passed_file);
 
-    ssize_t size = recvmsg(connection->socket, &header, flags | MSG_CMSG_CLOEXEC);
     if (size < 0 && (errno == EINTR || errno == EAGAIN))
         return KEEL_RETRY;
     if (size <= 0) {
         errno = size == 0 ? ECONNRESET : errno;
         return KEEL_FAILED;
     }
-
-    const struct cmsghdr *rights = CMSG_FIRSTHDR(&header);
-    if (rights && rights->cmsg_type == SCM_RIGHTS && rights->cmsg_len == CMSG_LEN(sizeof(int)))
-        memcpy(&connection->passed_file, CMSG_DATA(rights), sizeof(int));
 
     buffer_add(&connection->received, data, (size_t)size);
     return connection->received.broken ? KEEL_FAILED : KEEL_DONE;
@@ -168,7 +168,7 @@ static bool read_welcome(struct message *message, struct keel_membership *member
 static bool ask_to_join(struct message *reply)
 {
     struct keel_cpus allowed;
-    size_t begun = begin_greeting(&joined.sending, WIREUP_JOIN);
+    size_t begun = begin_greeting(&joined.sending, is_helper ? WIREUP_HELPER : WIREUP_JOIN);
 
     keel_os_allowed_cpus(&allowed);
     put_number(&joined.sending, keel_os_current_cpu());

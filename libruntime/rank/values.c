@@ -160,6 +160,7 @@ static enum keel_result look_further(int rank, const char *key, struct keel_erro
     }
 
     if (question->progress == UNASKED) {
+        keel_log("kvs", KEEL_LOG_DEBUG, "fetching \"%s\" of rank %d", key, rank);
         if (!exchange->fetch(rank, key, error))
             return KEEL_FAILED;
         question->progress = ASKED;

@@ -37,8 +37,8 @@ struct keel_membership {
     int application;
     int universe_size;
     const int *node_of; /* for each rank, counting from 0; it lasts as long as the process */
-    int arena_file;     /* the node's arena, or -1 if the launcher hands out none */
-    unsigned char secret[KEEL_SECRET_SIZE];
+    int arena_file;     /* the node's arena, or -1 for the ranks to make one */
+    unsigned char secret[KEEL_SECRET_SIZE]; /* with -1 they also draw this, and `job` */
 };
 
 /* Takes the answer to a `fetch`. `value` is NULL if the rank did not publish that key. */
@@ -63,13 +63,19 @@ struct keel_exchange {
     int (*descriptor)(void);
     void (*progress)(void);
 
-    /* While a rank is active, its exit is a failure that ends the job. It begins active. */
+    /* Optional: while a rank is active, its exit is a failure that ends the job. It begins active.
+     * Without this call, the process itself calls `abort` if it exits while active. */
     void (*set_active)(bool active);
 
-    /* Any thread may call these two, at any time. They give whether the launcher has taken the
-     * text to show it. The caller exits after `abort`, which has the other ranks ended. */
+    /* Any thread may call these two, at any time. `notice` is optional, and gives whether the
+     * launcher has taken the text to show it. `abort` has the other ranks ended, and gives whether
+     * the launcher was told; the caller then exits. If there is no `notice`, the caller has shown
+     * the text already. */
     bool (*notice)(const char *text);
     bool (*abort)(int status, const char *text);
+
+    /* Optional: called when the process exits in good order. */
+    void (*leave)(void);
 };
 
 /* A plugin sets one of the two. */

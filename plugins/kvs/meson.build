@@ -1,2 +1,4 @@
 subdir('gds')
 subdir('hash')
+subdir('pmi')
+subdir('pmix')

@@ -11,3 +11,8 @@ def actor(keel):
 @pytest.fixture(scope="session")
 def member(keel):
     return keel.compile(TESTS / "launch" / "member.c", "-lkeel-runtime", mpi=False)
+
+
+@pytest.fixture(scope="session")
+def census(keel):
+    return keel.compile(TESTS / "cluster" / "census.c")

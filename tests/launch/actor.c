@@ -40,6 +40,8 @@ static void fail(void)
         wait_for_nothing();
     if (strcmp(how, "signal") == 0)
         raise(number);
+    if (strcmp(how, "return") == 0)
+        exit(number);
     _exit(number);
 }
 
@@ -85,17 +87,27 @@ static void fork_and_run(void)
     say_hello();
 }
 
+static void run_nested(void)
+{
+    CHECK_EQUAL(system(arguments[2]), 0);
+}
+
 int main(int count, char **words)
 {
     static const struct {
         const char *name;
         void (*play)(void);
     } roles[] = {
-        {"hello", say_hello}, {"hang", hang},         {"fail", fail},
-        {"late", fail_late},  {"fork", fork_and_run},
+        {"hello", say_hello},   {"hang", hang},       {"fail", fail},       {"late", fail_late},
+        {"fork", fork_and_run}, {"nest", run_nested}, {"early", say_hello},
     };
 
     arguments = words;
+    if (count > 2 && strcmp(words[1], "only") == 0)
+        return system(words[2]) != 0;
+    if (count > 2 && strcmp(words[1], "early") == 0 && system(words[2]) != 0)
+        return EXIT_FAILURE;
+
     start_test();
     for (int index = 0; index < LENGTH_OF(roles); index++)
         if (strcmp(count > 1 ? words[1] : "hello", roles[index].name) == 0)

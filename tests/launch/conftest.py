@@ -20,7 +20,7 @@ def member(keel):
 @pytest.fixture(scope="session")
 def linux_only(keel):
     """Skips a test of what the portable build cannot promise."""
-    if b"memfd_create" not in (keel.lib / "libkeel-core.so.1").read_bytes():
+    if keel.is_portable:
         pytest.skip("the portable build makes no Linux-only calls")
 
 

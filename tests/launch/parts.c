@@ -1,7 +1,7 @@
 /* Seeded property tests of the stream's parser, the cutting of lines, and placement. */
 #undef NDEBUG
+#include "common/placement.h"
 #include "daemon/lines.h"
-#include "daemon/placement.h"
 #include "launch/channel.h"
 #include "launch/protocol.h"
 

@@ -8,7 +8,8 @@ from support.processes import output
 
 def test_parts(keel):
     runtime = ROOT / "libruntime"
-    names = "common/wire launch/channel launch/support daemon/lines daemon/placement"
+    names = "common/arena_file common/local_socket common/placement common/wire"
+    names += " launch/channel launch/support daemon/lines"
     sources = [runtime / f"{name}.c" for name in names.split()]
     flags = [*sources, f"-I{runtime}", "-lkeel-core", "-levent_core"]
     assert output(keel.compile(Path(__file__).with_name("parts.c"), *flags, mpi=False)) == ""

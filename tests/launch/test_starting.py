@@ -167,6 +167,16 @@ def test_fork_and_system(keel, actor):
     assert lines(keel.job(2, actor, "fork", aborting)) == [*hellos(2), *["system gave 7"] * 2]
 
 
+def test_a_program_that_a_rank_runs_before_its_own_init_is_alone(keel, actor):
+    result = keel.job(1, actor, "early", actor, ":", "-n", 1, actor)
+    assert lines(result) == ["0 of 1", *hellos(2)]
+
+    result = keel.job(2, actor, "only", actor)
+    assert succeeded(result, quiet=False) == "0 of 1\n" * 2
+    assert result.stderr.count("env -u KEEL_JOB_OWNER") == 1
+    assert lines(keel.job(2, actor, "only", f"env -u KEEL_JOB_OWNER {actor}")) == hellos(2)
+
+
 def test_a_wrong_token_is_refused(keel, actor):
     result = keel.job(1, "env", "KEEL_JOB_TOKEN=wrong", actor)
     assert result.returncode != 0

@@ -39,6 +39,10 @@ class Keel:
         """Empty unless this is a sanitizer build."""
         return [flag for flag in self.query("compile") if flag.startswith("-fsanitize")]
 
+    @functools.cached_property
+    def is_portable(self):
+        return b"memfd_create" not in (self.lib / "libkeel-core.so.1").read_bytes()
+
     def compile(self, source, *flags, mpi=True):
         """Builds a C file, once a session, and gives the result. Without `mpi` it still finds
         Keel's headers and libraries, but links only those that `flags` name."""

@@ -59,6 +59,9 @@ static struct machine *find_machine(struct request *request, const char *name)
     const char *key = here ? own_name() : name;
     struct machine *machine;
 
+    if (++request->mentions > RANK_LIMIT)
+        refuse("hosts are named more than %d times", RANK_LIMIT);
+
     HASH_FIND_STR(request->machines, key, machine);
     if (machine)
         return machine;

@@ -57,6 +57,7 @@ struct request {
     const char *application_file;
 
     struct machine *machines;
+    int mentions; /* of hosts, counting each in a range and each repeat */
     int ranks_per_host;
     enum order mapping;
     enum order ranking;

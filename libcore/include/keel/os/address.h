@@ -12,8 +12,8 @@ socklen_t keel_os_local_address(const char *name, struct sockaddr_un *address);
 /* Removes what binding to that address left behind, if anything. */
 void keel_os_forget_address(const char *name);
 
-/* Whether an accepted connection comes from this process's user. Where an address is a file, its
- * permissions have decided that already: bind it under a umask of 077. */
+/* Whether the other end of a connection is this process's user. Where an address is a file, its
+ * permissions have decided that already: let only its owner use it. */
 bool keel_os_peer_is_same_user(int connection);
 
 #endif

@@ -1,6 +1,4 @@
-#include "daemon/placement.h"
-
-#include "launch/support.h"
+#include "common/placement.h"
 
 #include <keel/os/address.h>
 
@@ -113,12 +111,19 @@ static bool seat_by_moving_others(struct placement *placement, struct seat *seat
     }
 }
 
+/* Without memory the node counts as crowded, which is slow but safe. */
 static bool seat_all(struct placement *placement)
 {
-    int *queue = need(calloc((unsigned)placement->end, sizeof *queue));
+    int *queue = calloc((unsigned)placement->end, sizeof *queue);
     bool seated = true;
 
-    placement->cpus = need(calloc((unsigned)placement->end, sizeof *placement->cpus));
+    placement->cpus = calloc((unsigned)placement->end, sizeof *placement->cpus);
+    if (!queue || !placement->cpus) {
+        free(placement->cpus);
+        free(queue);
+        return false;
+    }
+
     for (int cpu = 0; cpu < placement->end; cpu++)
         placement->cpus[cpu].core = -1;
 

@@ -1,6 +1,6 @@
 /* Finds each rank a CPU of its own to start on, and so whether the node is crowded. */
-#ifndef RUNTIME_DAEMON_PLACEMENT_H
-#define RUNTIME_DAEMON_PLACEMENT_H
+#ifndef RUNTIME_PLACEMENT_H
+#define RUNTIME_PLACEMENT_H
 
 #include <keel/os/cpus.h>
 #include <keel/runtime/job.h>

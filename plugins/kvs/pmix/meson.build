@@ -1,0 +1,6 @@
+plugins += {
+  'kind': 'kvs',
+  'name': 'pmix',
+  'sources': files('pmix.c'),
+  'dependencies': [dependency('pmix', required: false, include_type: 'system')],
+}
