@@ -193,6 +193,32 @@ static void start(const char *const *overrides)
             record(&fault);
 }
 
+static bool assign_and_apply(struct setting *setting, const char *text, const char *source,
+                             struct keel_error *error)
+{
+    const struct kind *kind = find_kind(setting->name);
+
+    if (!assign_setting(setting, text, source, 0, error))
+        return false;
+    if (kind)
+        return apply_choice(kind, error);
+    return setting != find_setting("log") || configure_log(&setting->view, error);
+}
+
+bool keel_change_setting(const char *name, const char *text, const char *source,
+                         struct keel_error *error)
+{
+    struct setting *setting = find_setting(name);
+    char *before = setting ? strdup(setting->view.text) : NULL;
+    bool changed = before ? assign_and_apply(setting, text, source, error)
+                          : keel_fail(error, "cannot change the setting \"%s\"", name);
+
+    if (before && !changed && strcmp(before, setting->view.text) != 0)
+        assign_and_apply(setting, before, source, &(struct keel_error){0});
+    free(before);
+    return changed;
+}
+
 bool keel_core_start(const char *const *overrides, struct keel_error *error)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

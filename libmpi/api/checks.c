@@ -56,6 +56,11 @@ int store_exactly(const char *name, void *place, size_t width, MPI_Count value)
 
 int store_handle(const struct object_class *class, void *object, void *place)
 {
+    if (!place) {
+        object_release(object);
+        return MPI_SUCCESS;
+    }
+
     int code = object ? object_publish(object) : MPI_SUCCESS;
     const void *handle = object && !code ? object_handle(object) : class->null_handle;
 

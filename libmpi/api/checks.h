@@ -104,7 +104,8 @@ static inline int check_buffer(const char *name, const void *buffer, MPI_Count c
 int store_count(const char *name, void *place, size_t width, MPI_Count value);
 int store_exactly(const char *name, void *place, size_t width, MPI_Count value);
 
-/* Publishes an object into the handle at `place`. NULL gives the class's null handle. */
+/* Publishes an object into the handle at `place`. NULL gives the class's null handle. Without
+ * a place, the object is released. */
 int store_handle(const struct object_class *class, void *object, void *place);
 
 static inline int withdraw_handle(void *object)

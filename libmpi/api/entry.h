@@ -7,6 +7,7 @@
 #include "engine/lock.h"
 #include "procedures.h"
 #include "request/request.h"
+#include "tool/tool.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 #define HOT __attribute__((flatten))

@@ -4,6 +4,7 @@
 #include "engine/bell.h"
 #include "engine/helper.h"
 #include "engine/lock.h"
+#include "engine/observation.h"
 #include "engine/outbound.h"
 #include "engine/progress.h"
 #include "engine/transports.h"
@@ -11,6 +12,7 @@
 
 const struct keel_job *engine_job;
 struct keel_node engine_node;
+void (*engine_observer)(const struct happening *happening);
 
 static bool open_engine(struct keel_error *error)
 {

@@ -1,5 +1,7 @@
 #include "engine/match.h"
 
+#include "engine/observation.h"
+
 enum {
     ANY_SOURCE_BIT = 1,
     ANY_TAG_BIT = 2
@@ -189,4 +191,24 @@ struct arrival *match_find_recalled(struct envelope envelope, const struct peer 
         late = late->previous;
     } while (early != first);
     return NULL;
+}
+
+size_t engine_posted_receives(void)
+{
+    struct receive *receive;
+    size_t count = posted.indexed;
+
+    TAILQ_FOREACH (receive, &posted.queue, queue)
+        count++;
+    return count;
+}
+
+size_t engine_unexpected_messages(void)
+{
+    struct arrival *arrival;
+    size_t count = 0;
+
+    TAILQ_FOREACH (arrival, &kept.queue, queue)
+        count++;
+    return count;
 }

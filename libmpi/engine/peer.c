@@ -1,6 +1,7 @@
 #include "engine/peer.h"
 
 #include "engine/backlog.h"
+#include "engine/observation.h"
 #include "engine/transports.h"
 #include "error/error.h"
 
@@ -68,6 +69,18 @@ void peer_update_quick_limit(struct peer *peer)
     bool open = peer->link && !peer->transport->traits.unordered && TAILQ_EMPTY(&peer->offering);
 
     peer->quick_limit = open ? peer->transport->traits.whole_size + 1 : 0;
+}
+
+uint64_t engine_bytes_sent(int transport)
+{
+    struct peer *peer;
+    uint64_t bytes = 0;
+
+    SLIST_FOREACH (peer, &known, known_entry) {
+        if (peer->link && peer->transport->name == engine_transport_name(transport))
+            bytes += peer->bytes_sent;
+    }
+    return bytes;
 }
 
 void peer_await(struct peer *peer, int change)

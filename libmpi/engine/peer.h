@@ -14,6 +14,7 @@ struct peer {
     size_t quick_limit;
     size_t credit;
     uint64_t sent;
+    uint64_t bytes_sent; /* in the messages that have been begun */
     enum keel_result (*send)(struct keel_link *link, uint32_t label, struct keel_header header,
                              const void *payload, size_t size);
     struct keel_link *link;

@@ -3,6 +3,7 @@
 #include "base/pool.h"
 #include "engine/backlog.h"
 #include "engine/inbound.h"
+#include "engine/observation.h"
 #include "error/error.h"
 
 #include <sys/param.h>
@@ -28,6 +29,9 @@ static struct arrival *keep(struct peer *peer, struct envelope envelope, uint64_
     arrival->inbound = NULL;
     arrival->pooled = pooled;
     match_keep(arrival);
+
+    if (unlikely(engine_observer))
+        engine_observer(&(struct happening){UNEXPECTED_MESSAGE, envelope, size});
     return arrival;
 }
 

@@ -166,6 +166,7 @@ static enum attempt try_whole(struct send *send)
 
     if (attempt == ATTEMPT_SENT) {
         peer->credit -= message_cost(stretch.size);
+        peer->bytes_sent += stretch.size;
         send->sequence = peer->sent++;
     }
     return attempt;
@@ -207,6 +208,7 @@ static bool try_offer(struct outbound *outbound)
         return false;
 
     peer->credit -= offer.charged ? message_cost(push) : 0;
+    peer->bytes_sent += offer.size;
     send->sequence = peer->sent++;
     outbound->stage = PUSHING;
     outbound->pushed = outbound->granted = outbound->granted_so_far = offer.pushed;

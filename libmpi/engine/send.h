@@ -21,6 +21,7 @@ static inline bool engine_send_now(struct peer *peer, struct envelope envelope,
 
     peer->credit -= message_cost(size);
     peer->sent++;
+    peer->bytes_sent += size;
     return true;
 }
 

@@ -4,6 +4,7 @@
 #include "engine/bell.h"
 #include "engine/engine.h"
 #include "engine/lock.h"
+#include "engine/observation.h"
 #include "engine/peer.h"
 #include "engine/progress.h"
 #include "engine/transports.h"
@@ -32,6 +33,8 @@ struct sleeper {
 
 static TAILQ_HEAD(, sleeper) sleepers = TAILQ_HEAD_INITIALIZER(sleepers);
 static bool stirred;
+
+uint64_t engine_time_asleep;
 
 static void rouse(struct sleeper *sleeper)
 {
@@ -130,6 +133,7 @@ void sleep_until(bool (*ready)(void *argument), void *argument)
 
     sem_init(&self.alarm, 0, 0);
     TAILQ_INSERT_TAIL(&sleepers, &self, entry);
+    int64_t start = clock_now();
 
     while (TAILQ_FIRST(&sleepers) != &self && !ready(argument))
         doze(&self, false);
@@ -142,6 +146,11 @@ void sleep_until(bool (*ready)(void *argument), void *argument)
     if (is_watcher && sleepers_exist())
         rouse(TAILQ_FIRST(&sleepers));
     sem_destroy(&self.alarm);
+
+    uint64_t length = (uint64_t)(clock_now() - start);
+    engine_time_asleep += length;
+    if (engine_observer)
+        engine_observer(&(struct happening){WAKING, .amount = length});
 }
 
 void sleepers_stir(void)

@@ -3,6 +3,7 @@
 #include "engine/deliver.h"
 #include "engine/engine.h"
 #include "engine/loopback.h"
+#include "engine/observation.h"
 #include "engine/passport.h"
 #include "error/error.h"
 
@@ -189,6 +190,11 @@ bool transports_include(const char *name)
         if (strcmp(transports[i]->name, name) == 0)
             return true;
     return false;
+}
+
+const char *engine_transport_name(int transport)
+{
+    return (size_t)transport < transport_count ? transports[transport]->name : NULL;
 }
 
 static struct keel_link *connect_to_self(struct transport **chosen)

@@ -5,7 +5,7 @@ int main(void)
 {
     uint64_t state = 5;
 
-    start_test();
+    start_kit(MPI_THREAD_SINGLE);
 
     for (enum kind kind = BARRIER; kind < KINDS; kind++) {
         for (int count = 1; count <= 40; count += 39) {

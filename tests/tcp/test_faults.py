@@ -57,7 +57,7 @@ def test_connections_killed_from_outside_resume(keel, cluster, severed):
     job = cluster.start(*command, stdin=subprocess.PIPE)
     for host in ["n1", "n2"] * 3:
         goes_on(job)
-        cluster.on(host, "ss", "-HK", "state", "established")
+        cluster.on(host, "ss", "-HKt", "state", "established")
     goes_on(job)
     succeeded(finish(job))
 

@@ -74,6 +74,8 @@ def culprit(procedure: Procedure) -> str:
 def checked_body(procedure: Procedure) -> list[str]:
     parameters = [(each, passing(each)) for each in passed(procedure.all_parameters)]
     blamed = culprit(procedure)
+    is_tool = "tool" in procedure.flags
+    raising = f'error_raise_and_unlock({blamed}, "MPI_{procedure.name}", code)'
 
     # The culprit is found first, so that its handler hears of the other arguments' faults.
     checks = sorted(
@@ -88,13 +90,14 @@ def checked_body(procedure: Procedure) -> list[str]:
         *(f"{how.local};" for _, how in parameters),
         "int code;\n",
         "lock();",
+        *([step("check_tool_started()")] if is_tool and procedure.name != "T_init_thread" else []),
         *(text for _, _, text in checks),
         step(implementation_call(procedure)),
         *(step(call) for _, how in parameters for call in how.results),
         "unlock();",
         "return MPI_SUCCESS;\n\ndone:",
         *(statement for _, how in parameters for statement in how.on_failure),
-        f'return error_raise_and_unlock({blamed}, "MPI_{procedure.name}", code);',
+        f"return {'tool_fail_and_unlock(code)' if is_tool else raising};",
     ]
 
 

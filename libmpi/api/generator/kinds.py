@@ -57,6 +57,16 @@ KINDS = {
     "weights": Kind("int"),
     "range": Kind("int"),
     "varargs": Kind("..."),
+    # What the tool interface passes as it is.
+    "t_enum": Kind("MPI_T_enum"),
+    "t_cvar": Kind("MPI_T_cvar_handle"),
+    "t_pvar": Kind("MPI_T_pvar_handle"),
+    "t_session": Kind("MPI_T_pvar_session"),
+    "t_registration": Kind("MPI_T_event_registration"),
+    "t_instance": Kind("MPI_T_event_instance"),
+    "t_safety": Kind("MPI_T_cb_safety"),
+    "t_order": Kind("MPI_T_source_order"),
+    "t_datatype": Kind("MPI_Datatype"),
     # Handles.
     "comm": handle("comm", has_error_handler=True),
     "session": handle("session", has_error_handler=True),

@@ -162,8 +162,10 @@ static int say_hello(struct keel_transport *transport, struct handshake *attempt
     attempt->hello = (struct hello){WIRE_MAGIC, self.job, peer.job, self.rank, peer.rank, {0}};
     randombytes_buf(attempt->hello.nonce, NONCE_SIZE);
 
-    /* If the connection failed, this says why. */
-    int error = handshake_write(attempt, &attempt->hello, sizeof attempt->hello);
+    int error = 0;
+    getsockopt(attempt->watched.descriptor, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){sizeof error});
+    if (!error)
+        error = handshake_write(attempt, &attempt->hello, sizeof attempt->hello);
     if (error)
         return error;
 

@@ -96,7 +96,7 @@ int main(void)
     start_test();
 
     test_flat_memory();
-    test_many_alive(100000, 1, 1024);
+    test_many_alive(100000, 1, 2048);
     test_refusal();
 
     MPI_Finalize();

@@ -80,7 +80,7 @@ static void try_long_streams(void)
 
 int main(void)
 {
-    start_test();
+    start_kit(MPI_THREAD_SINGLE);
 
     for (enum kind kind = BARRIER; kind < KINDS; kind++)
         try_every_variant(kind, 3);

@@ -43,7 +43,7 @@ static void test_groups(int lower_size)
 
 int main(void)
 {
-    start_test();
+    start_kit(MPI_THREAD_SINGLE);
 
     test_groups(1);
     test_groups(size / 2);

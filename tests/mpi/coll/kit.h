@@ -73,6 +73,7 @@ struct trial {
 
     /* Filled by prepare. */
     int rank, size, peers, is_inter;
+    int nodes[MOST_RANKS];
     struct buffer send, receive;
     MPI_Op op;
     MPI_Request request;
@@ -200,12 +201,45 @@ static inline double tree_of(const struct trial *trial, const double *operands, 
     return trial->combiner == SUM ? left + right : lopsided(left, right);
 }
 
+/* For each world rank, the lowest rank on its host. */
+static int host_of[MOST_RANKS];
+
+static inline void start_kit(int thread_level)
+{
+    static char names[MOST_RANKS][MPI_MAX_PROCESSOR_NAME];
+
+    start_test_with(thread_level);
+    MPI_Get_processor_name(names[rank], &(int){0});
+    MPI_Allgather(MPI_IN_PLACE, 0, MPI_CHAR, names, sizeof names[0], MPI_CHAR, MPI_COMM_WORLD);
+    for (int other = 0; other < size; other++)
+        while (strcmp(names[host_of[other]], names[other]) != 0)
+            host_of[other]++;
+}
+
+static inline int host_of_peer(const struct trial *trial, int member)
+{
+    MPI_Group world;
+    MPI_Group peers;
+
+    if (host_of[size - 1] == 0)
+        return 0;
+
+    MPI_Comm_group(MPI_COMM_WORLD, &world);
+    (trial->is_inter ? MPI_Comm_remote_group : MPI_Comm_group)(trial->comm, &peers);
+    MPI_Group_translate_ranks(peers, 1, &member, world, &member);
+    MPI_Group_free(&peers);
+    MPI_Group_free(&world);
+    return host_of[member];
+}
+
 /* tests/collective/pretend.c spreads a job over nodes: the variable has a digit for each rank. */
-static inline int node_of(const struct trial *trial, int member)
+static inline void place_members(struct trial *trial)
 {
     const char *nodes = getenv("PRETEND_NODES");
+    bool matters = trial->combiner != ORDERED && trial->kind >= REDUCE && trial->kind < SCAN;
 
-    return nodes && trial->combiner != ORDERED && trial->kind < SCAN ? nodes[member] : 0;
+    for (int member = 0; member < trial->peers; member++)
+        trial->nodes[member] = !matters ? 0 : nodes ? nodes[member] : host_of_peer(trial, member);
 }
 
 static inline double reduced(const struct trial *trial, int ranks, int index)
@@ -219,7 +253,7 @@ static inline double reduced(const struct trial *trial, int ranks, int index)
         int count = 0;
 
         for (int member = first; !is_taken[first] && member < ranks; member++)
-            if (node_of(trial, member) == node_of(trial, first)) {
+            if (trial->nodes[member] == trial->nodes[first]) {
                 of_ranks[count++] = operand(trial, trial->side ^ trial->is_inter, member, index);
                 is_taken[member] = member > first;
             }
@@ -309,6 +343,7 @@ static inline void prepare(struct trial *trial)
     if (trial->is_inter)
         MPI_Comm_remote_size(trial->comm, &trial->peers);
     trial->in_place &= !trial->is_inter && trial->kind != BCAST;
+    place_members(trial);
 
     /* Only a reduction needs the same type everywhere. */
     uint64_t gaps = is_reduction(trial) ? 3 : mix(trial->seed, trial->rank, 2);

@@ -97,7 +97,7 @@ static void test_persistent(void)
 
 int main(void)
 {
-    start_test();
+    start_kit(MPI_THREAD_SINGLE);
     for (int i = 0; i < COMMS; i++)
         MPI_Comm_dup(MPI_COMM_WORLD, &comms[i]);
 

@@ -29,7 +29,7 @@ int main(void)
 {
     pthread_t threads[THREADS];
 
-    start_test_with(MPI_THREAD_MULTIPLE);
+    start_kit(MPI_THREAD_MULTIPLE);
     for (int i = 0; i < THREADS; i++)
         MPI_Comm_dup(MPI_COMM_WORLD, &comms[i]);
 

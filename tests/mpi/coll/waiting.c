@@ -69,7 +69,7 @@ static void test_sleepers_wake(int count)
 
 int main(void)
 {
-    start_test();
+    start_kit(MPI_THREAD_SINGLE);
 
     test_barrier_holds();
     test_running_ahead(BCAST, 1);

@@ -17,6 +17,10 @@ bool keel_core_start(const char *const *overrides, struct keel_error *error);
 const char *keel_text_setting(const char *name);
 int64_t keel_number_setting(const char *name);
 
+/* Changes a setting, before anything has used it, and while no other thread reads any. */
+bool keel_change_setting(const char *name, const char *text, const char *source,
+                         struct keel_error *error);
+
 /* Puts the overrides into this process's environment, for its children to inherit. */
 bool keel_export_overrides(struct keel_error *error);
 
