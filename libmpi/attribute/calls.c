@@ -41,7 +41,7 @@ int mpi_comm_create_keyval(MPI_Comm_copy_attr_function *comm_copy_attr_fn,
                            void *extra_state)
 {
     return keyval_create_in_c(&comm_class, (any_callback *)comm_copy_attr_fn,
-                       (any_callback *)comm_delete_attr_fn, extra_state, comm_keyval);
+                              (any_callback *)comm_delete_attr_fn, extra_state, comm_keyval);
 }
 
 int mpi_comm_free_keyval(int *comm_keyval)
@@ -106,7 +106,7 @@ int mpi_type_create_keyval(MPI_Type_copy_attr_function *type_copy_attr_fn,
                            void *extra_state)
 {
     return keyval_create_in_c(&datatype_class, (any_callback *)type_copy_attr_fn,
-                       (any_callback *)type_delete_attr_fn, extra_state, type_keyval);
+                              (any_callback *)type_delete_attr_fn, extra_state, type_keyval);
 }
 
 int mpi_type_free_keyval(int *type_keyval)

@@ -23,7 +23,11 @@
 /* While packets flow it stays at work, and puts up with gaps this long. */
 #define GAP (100 * MICROSECOND)
 
-enum { BELL, LAUNCHER, TRANSPORTS };
+enum {
+    BELL,
+    LAUNCHER,
+    TRANSPORTS
+};
 
 static struct pollfd descriptors[TRANSPORTS + TRANSPORT_LIMIT];
 static nfds_t descriptor_count;

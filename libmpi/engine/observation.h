@@ -16,7 +16,11 @@ uint64_t engine_bytes_sent(int transport);
 extern uint64_t engine_time_asleep;
 
 struct happening {
-    enum { UNEXPECTED_MESSAGE, WAKING, HAPPENINGS } kind;
+    enum {
+        UNEXPECTED_MESSAGE,
+        WAKING,
+        HAPPENINGS
+    } kind;
     struct envelope envelope;
     uint64_t amount; /* the message's bytes, or the sleep's nanoseconds */
 };

@@ -6,6 +6,7 @@
 
 /* In a segment if it has at least `shareable_from` bytes and one can be had, and aligned as the
  * hints ask. mpi_free_mem frees it. */
-int memory_allocate(MPI_Aint size, MPI_Aint shareable_from, const struct info *hints, void **memory);
+int memory_allocate(MPI_Aint size, MPI_Aint shareable_from, const struct info *hints,
+                    void **memory);
 
 #endif

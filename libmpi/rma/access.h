@@ -50,7 +50,10 @@ OUT_OF_LINE int access_remotely(const struct access *access);
 
 /* Wait until operations on one target, or on all, are over at the origin, or at the target too.
  * They give the error of any that has failed there. */
-enum completeness { AT_ORIGIN, AT_TARGET };
+enum completeness {
+    AT_ORIGIN,
+    AT_TARGET
+};
 OUT_OF_LINE int finish_accesses(struct win *win, int rank, enum completeness completeness);
 int finish_all_accesses(struct win *win, enum completeness completeness);
 

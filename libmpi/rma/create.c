@@ -134,8 +134,8 @@ static int exchange(struct win *win, struct comm *parent, int own_error)
     struct datatype *byte = datatype_of(MPI_BYTE);
 
     win->own.error = own_error;
-    int code = mpi_allgather(&win->own, sizeof win->own, byte, win->exposures, sizeof win->own, byte,
-                             parent, BLOCKING);
+    int code = mpi_allgather(&win->own, sizeof win->own, byte, win->exposures, sizeof win->own,
+                             byte, parent, BLOCKING);
     if (code || own_error)
         return own_error ? own_error : code;
 
@@ -143,7 +143,8 @@ static int exchange(struct win *win, struct comm *parent, int own_error)
         const struct exposure *exposure = &win->exposures[rank];
 
         if (exposure->error)
-            return fail((int)exposure->error, "rank %d could not make its part of the window", rank);
+            return fail((int)exposure->error, "rank %d could not make its part of the window",
+                        rank);
         if (exposure->control && is_on_this_node(win->comm, rank))
             win->targets[rank].control = keel_arena_at(engine_node.arena, exposure->control);
     }

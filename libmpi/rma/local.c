@@ -25,7 +25,8 @@ COLD static void wait_for_turn(struct control *control)
 
 void begin_accumulating(struct control *control)
 {
-    while (unlikely(atomic_exchange_explicit(&control->is_accumulating, true, memory_order_acquire)))
+    while (
+        unlikely(atomic_exchange_explicit(&control->is_accumulating, true, memory_order_acquire)))
         wait_for_turn(control);
 }
 
@@ -49,7 +50,8 @@ void apply_effect(const struct effect *effect, char *elements, const char *opera
 }
 
 /* Part of some data as plain bytes: where it lies, or in `bounce`, which is filled if asked. */
-static char *in_one_run(const struct data *data, size_t offset, size_t size, char *bounce, bool fill)
+static char *in_one_run(const struct data *data, size_t offset, size_t size, char *bounce,
+                        bool fill)
 {
     if (data->size == 0)
         return NULL;

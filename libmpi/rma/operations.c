@@ -16,8 +16,10 @@ struct place {
 COLD static int fail_range(const struct win *win, const struct place *place)
 {
     if (win->flavor == MPI_WIN_FLAVOR_DYNAMIC)
-        return fail(MPI_ERR_RMA_RANGE, "target_disp is %#jx, and the access is not all in memory "
-                    "that rank %d has attached", (uintmax_t)place->disp, place->rank);
+        return fail(MPI_ERR_RMA_RANGE,
+                    "target_disp is %#jx, and the access is not all in memory "
+                    "that rank %d has attached",
+                    (uintmax_t)place->disp, place->rank);
     if (place->disp < 0)
         return check_not_negative(MPI_ERR_DISP, "target_disp", place->disp);
     return fail(MPI_ERR_RMA_RANGE,
@@ -53,8 +55,8 @@ static bool is_in_range(const struct win *win, const struct place *place, MPI_Ai
 
 COLD static int fail_sizes(const char *sender, size_t given, const char *receiver, size_t room)
 {
-    return fail(MPI_ERR_TRUNCATE, "the %s has %zu bytes, but the %s has room for %zu", sender, given,
-                receiver, room);
+    return fail(MPI_ERR_TRUNCATE, "the %s has %zu bytes, but the %s has room for %zu", sender,
+                given, receiver, room);
 }
 
 /* As with a message, the receiving side may be the larger. */
@@ -296,7 +298,8 @@ int mpi_compare_and_swap(const void *origin_addr, const void *compare_addr, void
     if (unlikely(!window_has_rank(win, target_rank)))
         return fail_target_rank("target_rank", win, target_rank);
     if (unlikely(!op_can_swap(datatype) || size > sizeof operand / 2))
-        return fail(MPI_ERR_TYPE, "datatype is %s, but must be an integer, a logical or a byte", datatype->name);
+        return fail(MPI_ERR_TYPE, "datatype is %s, but must be an integer, a logical or a byte",
+                    datatype->name);
 
     keel_copy(operand, origin_addr, size);
     keel_copy(operand + size, compare_addr, size);

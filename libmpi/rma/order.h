@@ -8,7 +8,11 @@
 #define ORDER_ENVELOPE ((struct envelope){UINT64_MAX, 0, 0})
 
 /* Tags in the window's own communicator. */
-enum { TAG_ANSWER, TAG_BULK, TAG_LOCK };
+enum {
+    TAG_ANSWER,
+    TAG_BULK,
+    TAG_LOCK
+};
 
 enum order_kind {
     ORDER_ACCESS,   /* spans follow, and then the operand */

@@ -170,7 +170,8 @@ static char *drafting_room(void)
     return room;
 }
 
-static void order_piece(const struct access *access, enum order_kind kind, size_t offset, size_t size)
+static void order_piece(const struct access *access, enum order_kind kind, size_t offset,
+                        size_t size)
 {
     const struct effect *effect = &access->effect;
     struct order *order = (struct order *)drafting_room();
@@ -302,8 +303,9 @@ static int wait_for_errands(struct win *win, size_t *pending)
 
     int fault = win->fault;
     win->fault = MPI_SUCCESS;
-    return fault ? fail(fault, "an operation reached outside the memory that its target has attached")
-                 : MPI_SUCCESS;
+    return fault
+               ? fail(fault, "an operation reached outside the memory that its target has attached")
+               : MPI_SUCCESS;
 }
 
 int finish_accesses(struct win *win, int rank, enum completeness completeness)

@@ -38,7 +38,7 @@ enum hold {
 struct target {
     char *base; /* where this process has its memory, if it is mapped */
     bool is_mapped;
-    bool is_accessible; /* in a lock's or MPI_Win_start's epoch */
+    bool is_accessible;  /* in a lock's or MPI_Win_start's epoch */
     bool is_unconfirmed; /* it may not have carried out all orders yet */
     enum hold hold;
     struct control *control; /* NULL if that is out of reach */
@@ -80,8 +80,8 @@ struct win {
     int model;
     int disp_unit; /* as the attribute has it */
     struct exposure own;
-    void *allocation;   /* what it must give to mpi_free_mem */
-    void *regions;      /* attached to a dynamic window: a tree */
+    void *allocation; /* what it must give to mpi_free_mem */
+    void *regions;    /* attached to a dynamic window: a tree */
 
     SLIST_HEAD(, target) busy;
     size_t pending;

@@ -81,7 +81,8 @@ int mpi_t_enum_get_info(MPI_T_enum enumtype, int *num, char *name, int *name_len
     while (find_choice(choices, count, word))
         count++;
     GIVE(num, count);
-    return describe_item(control_variables, (int)(intptr_t)enumtype - 1, name, name_len, NULL, NULL);
+    return describe_item(control_variables, (int)(intptr_t)enumtype - 1, name, name_len, NULL,
+                         NULL);
 }
 
 int mpi_t_enum_get_item(MPI_T_enum enumtype, int index, int *value, char *name, int *name_len)

@@ -9,7 +9,12 @@
 #include <sys/queue.h>
 
 /* Then come the bytes that each transport has sent. */
-enum { POSTED, UNEXPECTED, ASLEEP, FIRST_TRANSPORT };
+enum {
+    POSTED,
+    UNEXPECTED,
+    ASLEEP,
+    FIRST_TRANSPORT
+};
 
 struct gauge {
     struct tool_session *session;

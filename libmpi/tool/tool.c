@@ -61,7 +61,8 @@ int find_item(catalogue *items, const char *name, int *index)
     return MPI_T_ERR_INVALID_NAME;
 }
 
-/* With room, the length is that of what was written; without, that of the whole. Both count the end. */
+/* With room, the length is that of what was written; without, that of the whole. Both count the
+ * end. */
 void give_text(const char *text, char *buffer, int *length)
 {
     if (!length)

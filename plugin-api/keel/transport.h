@@ -65,8 +65,8 @@ struct keel_transport_host {
     struct keel_process self;
     const struct keel_node *node;
 
-    /* KEEL_SECRET_SIZE bytes that no outsider knows, but the given process does; or NULL if there is no
-     * such process to talk to. */
+    /* KEEL_SECRET_SIZE bytes that no outsider knows, but the given process does; or NULL if there
+     * is no such process to talk to. */
     const unsigned char *(*secret)(struct keel_process process);
 
     /* The host's name for a process that has sent something. */
@@ -80,7 +80,8 @@ struct keel_transport_host {
     /* Ends a transfer that was pending. */
     void (*complete)(struct keel_ticket *ticket);
 
-    /* Gives up on a peer, or on all for NULL. The reason is a sentence for the user. Any operation may call it. */
+    /* Gives up on a peer, or on all for NULL. The reason is a sentence for the user. Any operation
+     * may call it. */
     void (*fail)(struct keel_peer *peer, const char *reason);
 };
 
@@ -147,8 +148,8 @@ struct keel_transport_operations {
      * result, or no `arm` at all, makes the host look again within a millisecond. */
     bool (*arm)(struct keel_transport *transport);
 
-    /* The process may end soon, or may stop calling for long. After `drain`, the host makes progress
-     * until `is_drained` says that everything sent so far would arrive all the same. */
+    /* The process may end soon, or may stop calling for long. After `drain`, the host makes
+     * progress until `is_drained` says that everything sent so far would arrive all the same. */
     void (*drain)(struct keel_transport *transport);
     bool (*is_drained)(struct keel_transport *transport);
 

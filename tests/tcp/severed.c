@@ -9,7 +9,11 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-enum { WINDOW = 8, LONGEST = 400000, DESCRIPTORS = 64 };
+enum {
+    WINDOW = 8,
+    LONGEST = 400000,
+    DESCRIPTORS = 64
+};
 
 static atomic_int cuts;
 static atomic_bool stopping;
@@ -59,7 +63,8 @@ static void pass_window(uint64_t *state)
     }
     for (int i = 0; i < WINDOW; i++) {
         fill_pattern(out[i], (size_t)lengths[i], *state + (uint64_t)(rank * WINDOW + i));
-        MPI_Isend(out[i], lengths[i], MPI_BYTE, (rank + 1) % size, 0, MPI_COMM_WORLD, &requests[1][i]);
+        MPI_Isend(out[i], lengths[i], MPI_BYTE, (rank + 1) % size, 0, MPI_COMM_WORLD,
+                  &requests[1][i]);
     }
 
     MPI_Waitall(2 * WINDOW, requests[0], statuses[0]);

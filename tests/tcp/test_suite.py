@@ -23,7 +23,9 @@ def each_program(test):
 
 @each_program
 def test_on_tcp_alone(keel, program, tmp_path):
-    job = keel.job(ranks_for(program), keel.compile(program), settings=["transport=tcp"], cwd=tmp_path)
+    job = keel.job(
+        ranks_for(program), keel.compile(program), settings=["transport=tcp"], cwd=tmp_path
+    )
     succeeded(job)
 
 

@@ -78,7 +78,8 @@ static int judge(struct keel_transport *transport, struct handshake *stranger)
     return error;
 }
 
-static void hear_stranger(struct keel_transport *transport, struct watched *watched, uint32_t events)
+static void hear_stranger(struct keel_transport *transport, struct watched *watched,
+                          uint32_t events)
 {
     struct handshake *stranger = (struct handshake *)watched;
     int error = stranger->stage == AWAITS_HELLO ? challenge(transport->host, stranger)

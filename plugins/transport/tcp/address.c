@@ -77,7 +77,8 @@ static bool is_listed(const char *list, const char *name, const struct subnet *a
 
         length = strcspn(list, SEPARATORS);
         snprintf(item, sizeof item, "%.*s", (int)length, list);
-        if (fnmatch(item, name, 0) == 0 || (parse_subnet(item, &subnet) && contains(&subnet, address)))
+        if (fnmatch(item, name, 0) == 0 ||
+            (parse_subnet(item, &subnet) && contains(&subnet, address)))
             return true;
     }
     return false;
@@ -86,7 +87,8 @@ static bool is_listed(const char *list, const char *name, const struct subnet *a
 static bool is_usable(const struct ifaddrs *interface)
 {
     return interface->ifa_addr && interface->ifa_netmask && interface->ifa_flags & IFF_UP &&
-           (interface->ifa_addr->sa_family == AF_INET || interface->ifa_addr->sa_family == AF_INET6);
+           (interface->ifa_addr->sa_family == AF_INET ||
+            interface->ifa_addr->sa_family == AF_INET6);
 }
 
 /* The loopback is never published: a peer on the same host thinks of it by itself. */

@@ -163,7 +163,8 @@ static int say_hello(struct keel_transport *transport, struct handshake *attempt
     randombytes_buf(attempt->hello.nonce, NONCE_SIZE);
 
     int error = 0;
-    getsockopt(attempt->watched.descriptor, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){sizeof error});
+    getsockopt(attempt->watched.descriptor, SOL_SOCKET, SO_ERROR, &error,
+               &(socklen_t){sizeof error});
     if (!error)
         error = handshake_write(attempt, &attempt->hello, sizeof attempt->hello);
     if (error)
@@ -177,8 +178,8 @@ static int say_hello(struct keel_transport *transport, struct handshake *attempt
 static uint64_t next_ballot(const struct keel_link *link)
 {
     struct keel_process self = link->transport->host->self;
-    bool is_first =
-        self.job == link->process.job ? self.rank < link->process.rank : self.job < link->process.job;
+    bool is_first = self.job == link->process.job ? self.rank < link->process.rank
+                                                  : self.job < link->process.job;
 
     return (link->ballot / 2 + 1) * 2 + is_first;
 }
@@ -229,7 +230,8 @@ static bool has_ended(const struct keel_link *link, int address, int error)
                                               : address == link->dialing.working_address);
 }
 
-static void hear_listener(struct keel_transport *transport, struct watched *watched, uint32_t events)
+static void hear_listener(struct keel_transport *transport, struct watched *watched,
+                          uint32_t events)
 {
     struct handshake *attempt = (struct handshake *)watched;
     struct keel_link *link = attempt->link;

@@ -15,8 +15,8 @@ static void set_option(int socket, int level, int name, int value)
     setsockopt(socket, level, name, &value, sizeof value);
 }
 
-/* A connection that falls silent counts as broken after a quarter of the outage. That is harmless if
- * the peer is only slow, since a new one takes its place. */
+/* A connection that falls silent counts as broken after a quarter of the outage. That is harmless
+ * if the peer is only slow, since a new one takes its place. */
 static void tune(int socket, int64_t outage_ms)
 {
     int silence_s = (int)MIN(MAX(outage_ms / 4000, 1), 60);
@@ -77,7 +77,8 @@ int handshake_write(const struct handshake *handshake, const void *message, size
     return count == (ssize_t)size ? 0 : ENOBUFS;
 }
 
-/* It covers who calls whom and both nonces, so it is good for this connection and direction alone. */
+/* It covers who calls whom and both nonces, so it is good for this connection and direction alone.
+ */
 void seal(const struct handshake *handshake, enum signer signer, const unsigned char *secret,
           unsigned char result[SEAL_SIZE])
 {

@@ -165,7 +165,8 @@ bool read_in(struct keel_link *link)
 
     if (!take_bytes(link, staging, (size_t)count - direct))
         link_fail(link, "what it sent makes no sense, or there is no memory for it");
-    else if (in->owes_report || (in->received - in->reported >= REPORT_EVERY && in->stage != IN_BULK))
+    else if (in->owes_report ||
+             (in->received - in->reported >= REPORT_EVERY && in->stage != IN_BULK))
         send_signal(link, FRAME_ACK);
     return true;
 }

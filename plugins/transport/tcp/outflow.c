@@ -229,8 +229,8 @@ enum keel_result tcp_send(struct keel_link *link, uint32_t label, struct keel_he
     return is_held ? KEEL_PENDING : KEEL_DONE;
 }
 
-enum keel_result tcp_bulk_send(struct keel_link *link, uint64_t id, const struct keel_buffer *buffer,
-                               struct keel_ticket *ticket)
+enum keel_result tcp_bulk_send(struct keel_link *link, uint64_t id,
+                               const struct keel_buffer *buffer, struct keel_ticket *ticket)
 {
     struct piece model = {.size = buffer->size, .bytes = buffer->address, .ticket = ticket};
 

@@ -25,7 +25,13 @@ struct watched {
 struct handshake {
     struct watched watched;
     struct keel_link *link; /* of one that this end dialed */
-    enum { CONNECTING, AWAITS_HELLO, AWAITS_CHALLENGE, AWAITS_PROOF, AWAITS_VERDICT } stage;
+    enum {
+        CONNECTING,
+        AWAITS_HELLO,
+        AWAITS_CHALLENGE,
+        AWAITS_PROOF,
+        AWAITS_VERDICT
+    } stage;
     int address;
     int ticks;
 
@@ -83,7 +89,12 @@ struct inflow {
     bool owes_report;
 
     /* Where the rest of an unfinished header, payload or bulk transfer goes. */
-    enum { BETWEEN_FRAMES, IN_HEADER, IN_PAYLOAD, IN_BULK } stage;
+    enum {
+        BETWEEN_FRAMES,
+        IN_HEADER,
+        IN_PAYLOAD,
+        IN_BULK
+    } stage;
     char *to;
     size_t missing;
 
@@ -167,7 +178,10 @@ void handshake_end(struct keel_transport *transport, struct handshakes *list,
 int handshake_read(struct handshake *handshake, void *message, size_t size);
 int handshake_write(const struct handshake *handshake, const void *message, size_t size);
 
-enum signer { BY_DIALER, BY_LISTENER };
+enum signer {
+    BY_DIALER,
+    BY_LISTENER
+};
 void seal(const struct handshake *handshake, enum signer signer, const unsigned char *secret,
           unsigned char result[SEAL_SIZE]);
 bool is_sealed(const struct handshake *handshake, enum signer signer, const unsigned char *secret,
@@ -192,13 +206,14 @@ void link_resume(struct keel_link *link, struct handshake *handshake, uint64_t r
 void link_hang_up(struct keel_link *link);
 void link_break(struct keel_link *link, int error);
 
-__attribute__((format(printf, 2, 3))) void link_fail(struct keel_link *link, const char *format, ...);
+__attribute__((format(printf, 2, 3))) void link_fail(struct keel_link *link, const char *format,
+                                                     ...);
 
 /* outflow.c */
 enum keel_result tcp_send(struct keel_link *link, uint32_t label, struct keel_header header,
                           const void *payload, size_t size);
-enum keel_result tcp_bulk_send(struct keel_link *link, uint64_t id, const struct keel_buffer *buffer,
-                               struct keel_ticket *ticket);
+enum keel_result tcp_bulk_send(struct keel_link *link, uint64_t id,
+                               const struct keel_buffer *buffer, struct keel_ticket *ticket);
 void send_signal(struct keel_link *link, enum frame_kind kind);
 void write_out(struct keel_link *link);
 bool write_held(struct keel_transport *transport);

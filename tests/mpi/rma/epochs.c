@@ -5,10 +5,34 @@
  */
 #include "windows.h"
 
-enum { LANE = 30000, EPOCHS = 24, MOST_RANKS = 4 };
-enum { FENCE, POST_AND_START, LOCK_EACH, LOCK_ALL, STYLES };
-enum { PUT, GET, ADD, FETCH_AND_ADD, REPLACE, READ, SWAP, ACTIONS };
-enum { DENSE, STRIDED, IRREGULAR, SHAPES };
+enum {
+    LANE = 30000,
+    EPOCHS = 24,
+    MOST_RANKS = 4
+};
+enum {
+    FENCE,
+    POST_AND_START,
+    LOCK_EACH,
+    LOCK_ALL,
+    STYLES
+};
+enum {
+    PUT,
+    GET,
+    ADD,
+    FETCH_AND_ADD,
+    REPLACE,
+    READ,
+    SWAP,
+    ACTIONS
+};
+enum {
+    DENSE,
+    STRIDED,
+    IRREGULAR,
+    SHAPES
+};
 
 struct operation {
     int action;
@@ -63,7 +87,8 @@ static void simulate(const struct operation *operation, int origin, int target)
     int action = operation->action;
 
     for (int i = 0; i < operation->count; i++) {
-        int *cell = &model[target][origin * LANE + operation->start + place_in(operation->shapes[1], i)];
+        int *cell =
+            &model[target][origin * LANE + operation->start + place_in(operation->shapes[1], i)];
         int operand = operation->salt + i;
 
         if (origin == rank && action != PUT && action != ADD && action != REPLACE)
@@ -103,11 +128,13 @@ static void perform(const struct operation *operation, const struct window *wind
         request ? MPI_Raccumulate(out, 1, here, target, at, 1, there, op, win, request)
                 : MPI_Accumulate(out, 1, here, target, at, 1, there, op, win);
     else
-        request ? MPI_Rget_accumulate(out, 1, here, in, 1, here, target, at, 1, there, op, win, request)
-                : MPI_Get_accumulate(out, 1, here, in, 1, here, target, at, 1, there, op, win);
+        request
+            ? MPI_Rget_accumulate(out, 1, here, in, 1, here, target, at, 1, there, op, win, request)
+            : MPI_Get_accumulate(out, 1, here, in, 1, here, target, at, 1, there, op, win);
 
-    MPI_Accumulate(ones, operation->count, MPI_INT, target, displacement(window, target, size * LANE),
-                   operation->count, MPI_INT, MPI_SUM, win);
+    MPI_Accumulate(ones, operation->count, MPI_INT, target,
+                   displacement(window, target, size * LANE), operation->count, MPI_INT, MPI_SUM,
+                   win);
     MPI_Type_free(&here);
     MPI_Type_free(&there);
 }

@@ -31,7 +31,8 @@ static void shared_memory(void)
     int *first;
     int unit;
 
-    int code = MPI_Win_allocate_shared(rank * (MPI_Aint)sizeof(int), 4, MPI_INFO_NULL, WORLD, &own, &win);
+    int code =
+        MPI_Win_allocate_shared(rank * (MPI_Aint)sizeof(int), 4, MPI_INFO_NULL, WORLD, &own, &win);
     if (!all_share_memory()) {
         CHECK_FAILS(code, MPI_ERR_RMA_SHARED, "shares no memory");
         return;
@@ -111,7 +112,8 @@ static void errors(MPI_Win win)
     MPI_Win_call_errhandler(win, MPI_ERR_IO);
     CHECK_EQUAL(heard, MPI_ERR_IO);
 
-    CHECK_FAILS(MPI_Put(values, 1, MPI_INT, next, 0, 1, MPI_INT, win), MPI_ERR_RMA_SYNC, "no fence");
+    CHECK_FAILS(MPI_Put(values, 1, MPI_INT, next, 0, 1, MPI_INT, win), MPI_ERR_RMA_SYNC,
+                "no fence");
     CHECK_FAILS(MPI_Win_unlock(next, win), MPI_ERR_RMA_SYNC, "has not locked");
     CHECK_FAILS(MPI_Win_complete(win), MPI_ERR_RMA_SYNC, "MPI_Win_start has not been called");
     CHECK_FAILS(MPI_Win_attach(win, values, 8), MPI_ERR_RMA_FLAVOR, "MPI_Win_create_dynamic");
@@ -119,10 +121,11 @@ static void errors(MPI_Win win)
     MPI_Win_lock_all(0, win);
     CHECK_FAILS(MPI_Put(values, 2, MPI_INT, next, 9, 2, MPI_INT, win), MPI_ERR_RMA_RANGE,
                 "target_disp is 9 and target_count 2, which reach beyond the 40 bytes");
-    CHECK_FAILS(MPI_Get(values, 1, MPI_INT, 50, 0, 1, MPI_INT, win), MPI_ERR_RANK, "target_rank is 50");
+    CHECK_FAILS(MPI_Get(values, 1, MPI_INT, 50, 0, 1, MPI_INT, win), MPI_ERR_RANK,
+                "target_rank is 50");
     CHECK_FAILS(MPI_Put(values, 2, MPI_INT, next, 0, 1, MPI_INT, win), MPI_ERR_TRUNCATE, "8 bytes");
-    CHECK_FAILS(MPI_Accumulate(values, 1, MPI_INT, next, 0, 1, MPI_FLOAT, MPI_SUM, win), MPI_ERR_TYPE,
-                "same predefined type");
+    CHECK_FAILS(MPI_Accumulate(values, 1, MPI_INT, next, 0, 1, MPI_FLOAT, MPI_SUM, win),
+                MPI_ERR_TYPE, "same predefined type");
     CHECK_FAILS(MPI_Win_free(&(MPI_Win){win}), MPI_ERR_RMA_SYNC, "MPI_Win_lock_all");
     MPI_Win_unlock_all(win);
 
@@ -142,7 +145,8 @@ static void beyond_what_is_attached(void)
     CHECK_FAILS(MPI_Win_attach(window.win, window.memory + 9, 8), MPI_ERR_RMA_ATTACH, "overlaps");
 
     MPI_Win_lock(MPI_LOCK_SHARED, next, 0, window.win);
-    int code = MPI_Put(values, 2, MPI_INT, next, displacement(&window, next, 9), 2, MPI_INT, window.win);
+    int code =
+        MPI_Put(values, 2, MPI_INT, next, displacement(&window, next, 9), 2, MPI_INT, window.win);
     code |= MPI_Win_unlock(next, window.win);
     CHECK_FAILS(code, MPI_ERR_RMA_RANGE, "attached");
 

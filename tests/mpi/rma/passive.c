@@ -7,8 +7,16 @@
 #include <signal.h>
 #include <unistd.h>
 
-enum { ROUNDS = 100, BULK = 200000 };
-enum { GUARDED, TICKETS, SWAPPED, FIRST_OF_BULK };
+enum {
+    ROUNDS = 100,
+    BULK = 200000
+};
+enum {
+    GUARDED,
+    TICKETS,
+    SWAPPED,
+    FIRST_OF_BULK
+};
 
 static int bulk[BULK];
 

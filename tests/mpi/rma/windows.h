@@ -4,7 +4,14 @@
 
 #include "check.h"
 
-enum kind { ON_HEAP, ON_ALLOC_MEM, ALLOCATED, SHARED, DYNAMIC, KINDS };
+enum kind {
+    ON_HEAP,
+    ON_ALLOC_MEM,
+    ALLOCATED,
+    SHARED,
+    DYNAMIC,
+    KINDS
+};
 
 struct window {
     enum kind kind;
@@ -42,7 +49,8 @@ static inline struct window open_window(enum kind kind, int count)
         MPI_Get_address(window.memory, &window.addresses[rank]);
         MPI_Allgather(MPI_IN_PLACE, 1, MPI_AINT, window.addresses, 1, MPI_AINT, MPI_COMM_WORLD);
     } else if (window.memory) {
-        MPI_Win_create(window.memory, bytes, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &window.win);
+        MPI_Win_create(window.memory, bytes, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD,
+                       &window.win);
     } else {
         (kind == SHARED && all_share_memory() ? MPI_Win_allocate_shared : MPI_Win_allocate)(
             bytes, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &window.memory, &window.win);

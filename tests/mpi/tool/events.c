@@ -3,7 +3,9 @@
  */
 #include "check.h"
 
-enum { MESSAGES = 1000 };
+enum {
+    MESSAGES = 1000
+};
 
 static int told;
 static MPI_Count dropped;
@@ -49,7 +51,8 @@ static void describe(int index)
     MPI_Count ticks;
     int count = 3;
 
-    MPI_T_event_get_info(index, NULL, NULL, NULL, types, offsets, &count, NULL, NULL, NULL, NULL, NULL);
+    MPI_T_event_get_info(index, NULL, NULL, NULL, types, offsets, &count, NULL, NULL, NULL, NULL,
+                         NULL);
     CHECK(count == 3 && types[0] == MPI_COUNT && types[2] == MPI_INT);
 
     MPI_T_source_get_num(&count);
