@@ -66,25 +66,50 @@ static int get_number(pmix_rank_t rank, const char *key, int otherwise)
     return number;
 }
 
-/* The server's numbers for nodes may have gaps. A rank without one is on a node of its own. */
+/* Gives the rank's node, which is a new one if no lower rank has its host; or -1. */
+static int find_node(int rank, pmix_value_t **hosts, int *count)
+{
+    pmix_value_t *host = get((pmix_rank_t)rank, PMIX_HOSTNAME);
+    int node = *count - 1;
+
+    if (!host || host->type != PMIX_STRING) {
+        release(host);
+        return -1;
+    }
+
+    while (node >= 0 && strcmp(hosts[node]->data.string, host->data.string) != 0)
+        node--;
+    if (node >= 0) {
+        release(host);
+        return node;
+    }
+    hosts[*count] = host;
+    return (*count)++;
+}
+
+/* By name, since Slurm's server does not give PMIX_NODEID for the ranks of other nodes. */
 static bool find_nodes(struct keel_membership *membership, struct keel_error *error)
 {
     static int *node_of;
-    int *numbers = calloc((size_t)membership->job_size, sizeof *numbers);
+    int size = membership->job_size;
+    pmix_value_t **hosts = calloc((size_t)size, sizeof(pmix_value_t *));
     int count = 0;
+    int rank = 0;
 
-    membership->node_of = node_of = calloc((size_t)membership->job_size, sizeof *node_of);
-    for (int rank = 0; numbers && node_of && rank < membership->job_size; rank++) {
-        int number = get_number((pmix_rank_t)rank, PMIX_NODEID, -1);
-        int node = number < 0 ? -1 : count - 1;
-
-        while (node >= 0 && numbers[node] != number)
-            node--;
-        node_of[rank] = node >= 0 ? node : count++;
-        numbers[node_of[rank]] = number;
+    membership->node_of = node_of = calloc((size_t)size, sizeof *node_of);
+    if (!hosts || !node_of) {
+        free(hosts);
+        return keel_fail(error, "out of memory");
     }
-    free(numbers);
-    return count > 0 || keel_fail(error, "out of memory");
+
+    while (rank < size && (node_of[rank] = find_node(rank, hosts, &count)) >= 0)
+        rank++;
+
+    while (count > 0)
+        release(hosts[--count]);
+    free(hosts);
+    return rank == size ||
+           keel_fail(error, "the launcher's PMIx server does not give the host of rank %d", rank);
 }
 
 static bool describe_job(struct keel_membership *membership, struct keel_error *error)
