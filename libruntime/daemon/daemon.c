@@ -18,6 +18,7 @@
 struct node_state node = {.host = "a host"};
 
 static int applications_received;
+static bool is_done;
 static bool is_dismissed;
 
 static int compare_with_rank(const void *number, const void *rank)
@@ -105,7 +106,7 @@ static bool on_application(struct message *message)
     if (!list_ranks(plan))
         return false;
 
-    if (node.rank_count > 0)
+    if (node.rank_count > 0 && !is_done)
         start_ranks();
     stop_when_finished();
     return true;
@@ -264,6 +265,7 @@ int serve_launcher(int from_launcher, int to_launcher)
 
     run_loop();
 
+    is_done = true;
     close_server();
     clear_up_ranks();
     send_empty(&node.upstream, STREAM_DONE);

@@ -78,10 +78,11 @@ static bool find_launcher(struct branch *branch, const char *const *command,
             keel_notice("%s", error->text);
     }
 
-    return keel_fail(error, "no installed launcher reaches the host \"%s\"; %s (see keel-info)",
-                     destination.host,
-                     destination.is_here ? "install the launcher \"local\", or check KEEL_LAUNCHER"
-                                         : "install one that does, or check KEEL_LAUNCHER");
+    keel_fail(error, "no installed launcher reaches the host \"%s\"; %s (see keel-info)",
+              destination.host,
+              destination.is_here ? "install the launcher \"local\", or check KEEL_LAUNCHER"
+                                  : "install one that does, or check KEEL_LAUNCHER");
+    return false;
 }
 
 /* This machine is never reached by way of another. */

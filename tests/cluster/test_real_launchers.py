@@ -3,13 +3,14 @@
 import os
 import re
 import shlex
+import subprocess
 from pathlib import Path
 from subprocess import CompletedProcess
 
 import pytest
 
 from support.cluster import Cluster
-from support.processes import run, succeeded, wait_until
+from support.processes import finish, run, succeeded, wait_until
 
 LOG = {"KEEL_LOG": "transport=debug,launcher=debug,kvs=debug"}
 TWO_BY_TWO = "n1/2 n1/2 n2/2 n2/2\n"
@@ -62,6 +63,25 @@ def test_everything_arrives_over_ssh_byte_for_byte(keel, tmp_path):
     result = cluster.run(keel.mpiexec, "--prefix", copy.prefix, "-H", "n1", "sh", "-c",
                          "readlink /proc/$PPID/exe")  # fmt: skip
     assert succeeded(result) == f"{copy.mpiexec}\n"
+
+
+def test_the_secret_is_shared_and_shown_nowhere(keel, member):
+    cluster = Cluster(servers="ssh")
+    secrets = set()
+
+    for _ in range(2):
+        words = ["--set", "log=debug", "-H", "head,n1,n2", member, "secret"]
+        job = cluster.start(keel.mpiexec, *words, stdin=subprocess.PIPE)
+        (secret,) = {job.stdout.readline().strip() for _ in range(3)}
+        secrets.add(secret)
+
+        files = [
+            f"/proc/{pid}/{name}" for pid in cluster.strays() for name in ("cmdline", "environ")
+        ]
+        seen = run("cat", *files, text=False).stdout + finish(job, "").stderr.encode()
+        assert b"--keel-daemon" in seen and job.returncode == 0
+        assert secret.encode() not in seen.lower() and bytes.fromhex(secret) not in seen
+    assert len(secrets) == 2
 
 
 def test_a_failed_start_names_host_and_cause(keel):
@@ -120,6 +140,9 @@ def check_direct_start(keel, launch, plugin, census, member, actor):
     )
     assert [words[0] for words in members] == list("0123")
     assert {words[3] for words in members} == {"cores"} or keel.is_portable
+
+    secrets = re.findall("[0-9a-f]{64}", succeeded(launch(member, "secret")))
+    assert len(secrets) == 4 and len(set(secrets)) == 1 and int(secrets[0], 16)
 
     # A rank's own child is a job of one.
     assert succeeded(launch(actor, "nest", actor)).count("0 of 1") == 4

@@ -144,6 +144,19 @@ static void check_areas_and_segments(const struct keel_arena *arena)
     assert(arena->create_segment(size) > segment && arena->create_segment(SIZE_MAX) == 0);
 }
 
+/* Rank 0 then holds the job open until its input ends. */
+static void show_secret(void)
+{
+    for (size_t index = 0; index < sizeof job->secret; index++)
+        printf("%02x", job->secret[index]);
+    printf("\n");
+    fflush(stdout);
+
+    if (job->rank == 0)
+        getchar();
+    fence();
+}
+
 int main(int count, char **words)
 {
     static const char *const crowding[] = {"uncrowded", "cores", "quota"};
@@ -158,6 +171,9 @@ int main(int count, char **words)
         check_blocks(job->arena);
         check_areas_and_segments(job->arena);
     }
+
+    if (count > 1 && strcmp(words[1], "secret") == 0)
+        show_secret();
 
     printf("%d %d %d %s\n", job->rank, job->application, job->universe_size,
            crowding[job->crowding]);

@@ -86,6 +86,9 @@ static void deal_out(struct deal *deal)
     bool is_by_node = request->mapping == ORDER_BY_NODE;
     int extra_turn = request->ranks_per_host > 0 && !is_by_node ? request->ranks_per_host : 1;
 
+    if (!deal->shares)
+        refuse("the list of hosts is empty");
+
     /* Counting a host's cores takes time, and changes nothing if there is no other. */
     if (deal->shares->hh.next || request->forbids_oversubscription)
         while (deal_round(deal, is_by_node ? 1 : NODE_RANK_LIMIT, true))
