@@ -157,6 +157,8 @@ def test_srun(keel, census, member, actor, mode, plugin):
     if not (keel.plugins / f"kvs-{plugin}.so").exists():
         pytest.skip(f"Keel was built without {plugin}")
     cluster = Cluster(servers="slurm")
+    leaks = Path(__file__).with_name("libpmix.supp")
+    cluster.env["LSAN_OPTIONS"] = f"suppressions='{leaks}':print_suppressions=0"
 
     def launch(*command, **options):
         shape = ["--nodes=2", "--ntasks-per-node=2", "--quiet"]
