@@ -2,7 +2,8 @@
  * and its nanoseconds per operation. A row whose data is wrong ends the job.
  *
  * A first argument of "multiple" asks for MPI_THREAD_MULTIPLE. A collective's name after "i" is its
- * nonblocking form. Point-to-point rows pair each even rank with the next. */
+ * nonblocking form, and a one-sided row's after "own-" uses the program's own memory. Point-to-point
+ * and one-sided rows pair each even rank with the next. */
 #include <mpi.h>
 
 #include <stdbool.h>
@@ -33,6 +34,11 @@ struct run {
     MPI_Datatype type;
     int count;
     int copies;
+
+    /* A window on `in`. */
+    enum { NO_WINDOW, ALLOCATED_WINDOW, OWN_WINDOW } window;
+    MPI_Win win;
+    MPI_Group partner_group;
 
     MPI_Request *requests;
     int *counts;
@@ -362,12 +368,12 @@ static void split(struct run *run)
 
 static double element(int owner, int i)
 {
-    return owner * 1024 + i % 1021;
+    return owner * 1024 + 1 + i % 1021;
 }
 
 static double sum_below(int end, int i)
 {
-    return 1024.0 * end * (end - 1) / 2 + (double)end * (i % 1021);
+    return 1024.0 * end * (end - 1) / 2 + (double)end * (1 + i % 1021);
 }
 
 static int root(const struct run *run)
@@ -479,6 +485,119 @@ static bool transposed(const struct run *run, int i, double *value)
     return true;
 }
 
+/* One-sided rows, on doubles. The even rank works on the window of the odd one, which waits. */
+
+static void active_target(struct run *run)
+{
+    one_block(run);
+    run->window = run->window ? run->window : ALLOCATED_WINDOW;
+}
+
+static void passive_target(struct run *run)
+{
+    active_target(run);
+    run->operations = WINDOW;
+}
+
+#define THERE partner, 0, run->count, MPI_DOUBLE
+
+static void put_once(const struct run *run)
+{
+    MPI_Put(OUT, THERE, run->win);
+}
+
+static void get_once(const struct run *run)
+{
+    MPI_Get(OUT, THERE, run->win);
+}
+
+static void accumulate_once(const struct run *run)
+{
+    MPI_Accumulate(OUT, THERE, MPI_MAX, run->win);
+}
+
+/* The bits of these doubles are in the same order as the numbers. */
+static void fetch_once(const struct run *run)
+{
+    MPI_Fetch_and_op(run->out, run->in, MPI_INT64_T, partner, 0, MPI_MAX, run->win);
+}
+
+static void swap_once(const struct run *run)
+{
+    static const int64_t zero;
+
+    MPI_Compare_and_swap(run->out, &zero, run->in, MPI_INT64_T, partner, 0, run->win);
+}
+
+static void flush_each(const struct run *run, void (*operation)(const struct run *run))
+{
+    if (rank % 2 == 0) {
+        MPI_Win_lock(MPI_LOCK_SHARED, partner, 0, run->win);
+        for (int i = 0; i < run->operations; i++) {
+            operation(run);
+            MPI_Win_flush(partner, run->win);
+        }
+        MPI_Win_unlock(partner, run->win);
+    }
+    MPI_Barrier(WORLD);
+}
+
+#define PASSIVE(kernel, operation)                                                                 \
+    static void kernel(struct run *run)                                                            \
+    {                                                                                              \
+        flush_each(run, operation);                                                                \
+    }
+
+PASSIVE(put, put_once)
+PASSIVE(get, get_once)
+PASSIVE(accumulate, accumulate_once)
+PASSIVE(fetch_and_op, fetch_once)
+PASSIVE(compare_and_swap, swap_once)
+
+static void lock_each(struct run *run)
+{
+    for (int i = 0; rank % 2 == 0 && i < run->operations; i++) {
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, partner, 0, run->win);
+        put_once(run);
+        MPI_Win_unlock(partner, run->win);
+    }
+    MPI_Barrier(WORLD);
+}
+
+static void fence(struct run *run)
+{
+    MPI_Win_fence(MPI_MODE_NOPRECEDE, run->win);
+    if (rank % 2 == 0)
+        put_once(run);
+    MPI_Win_fence(MPI_MODE_NOSUCCEED, run->win);
+}
+
+static void post_start(struct run *run)
+{
+    if (rank % 2 == 0) {
+        MPI_Win_start(run->partner_group, 0, run->win);
+        put_once(run);
+        MPI_Win_complete(run->win);
+    } else {
+        MPI_Win_post(run->partner_group, 0, run->win);
+        MPI_Win_wait(run->win);
+    }
+}
+
+static bool from_origin(const struct run *run, int i, double *value)
+{
+    (void)run;
+    *value = element(partner, i);
+    return rank % 2 == 1;
+}
+
+/* The window is zero by then, and a get overwrites the buffer that others send from. */
+static bool got_zeros(const struct run *run, int i, double *value)
+{
+    *value = rank % 2 == 0 ? ((double *)run->out)[i] : 0;
+    return true;
+}
+
 static const struct row rows[] = {
     {"latency", bytes, ping_pong, NULL},
     {"latency-fresh", bytes, fresh_ping_pong, NULL},
@@ -509,6 +628,14 @@ static const struct row rows[] = {
     {"allgatherv", all_blocks, allgatherv, all_everywhere},
     {"alltoall", all_blocks, alltoall, transposed},
     {"alltoallv", all_blocks, alltoallv, transposed},
+    {"put", passive_target, put, from_origin},
+    {"get", passive_target, get, got_zeros},
+    {"accumulate", passive_target, accumulate, from_origin},
+    {"fetch-and-op", passive_target, fetch_and_op, from_origin},
+    {"compare-and-swap", passive_target, compare_and_swap, from_origin},
+    {"lock", passive_target, lock_each, from_origin},
+    {"fence", active_target, fence, from_origin},
+    {"post-start", active_target, post_start, from_origin},
 };
 
 /* Running a row. */
@@ -557,7 +684,9 @@ static void check_messages(const struct run *run)
 
 static void check(const struct row *row, struct run *run)
 {
+    fill(row, run);
     memset(run->in, 0, run->span);
+    MPI_Barrier(WORLD);
     row->kernel(run);
     if (row->expect)
         check_collective(row, run);
@@ -613,8 +742,35 @@ static char *new_buffer(const struct run *run)
     return buffer;
 }
 
+static void open_window(struct run *run)
+{
+    MPI_Aint span = (MPI_Aint)run->span;
+    MPI_Group world;
+
+    if (run->window == OWN_WINDOW) {
+        MPI_Win_create(run->in, span, 1, MPI_INFO_NULL, WORLD, &run->win);
+    } else {
+        free(run->in);
+        MPI_Win_allocate(span, 1, MPI_INFO_NULL, WORLD, &run->in, &run->win);
+    }
+
+    MPI_Comm_group(WORLD, &world);
+    MPI_Group_incl(world, 1, &partner, &run->partner_group);
+    MPI_Group_free(&world);
+}
+
+static void close_window(struct run *run)
+{
+    MPI_Group_free(&run->partner_group);
+    MPI_Win_free(&run->win);
+    if (run->window == ALLOCATED_WINDOW)
+        run->in = NULL;
+}
+
 static void clean_up(const struct row *row, struct run *run)
 {
+    if (run->window)
+        close_window(run);
     for (int i = 0; row->kernel == start_and_wait_some && i < 2 * HALO; i++)
         MPI_Request_free(&run->requests[i]);
     if (run->type != MPI_BYTE)
@@ -668,12 +824,18 @@ static void run_row(const char *label)
 
     if (run.nonblocking)
         row = row_named(label + 1, length - 1);
+    if (strncmp(label, "own-", 4) == 0) {
+        run.window = OWN_WINDOW;
+        row = row_named(label + 4, length - 4);
+    }
     require(row && label[length], &run, "there is no such row");
 
     run.n = (int)strtol(label + length + 1, NULL, 10);
     row->prepare(&run);
     run.out = new_buffer(&run);
     run.in = new_buffer(&run);
+    if (run.window)
+        open_window(&run);
     fill(row, &run);
 
     double result = is_memory ? 0 : nanoseconds(row, &run);

@@ -31,7 +31,7 @@ def launch(library: Library, program: Path, group: Group, limit: float) -> tuple
     start = time.perf_counter()
     with subprocess.Popen(
         command,
-        env=os.environ | library.environment,
+        env=os.environ | library.environment | (library.tcp if group.over_tcp else {}),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         text=True,

@@ -19,6 +19,7 @@ class Group:
     ranks: int
     rows: list[str]  # none: the row is the whole job's time
     options: tuple[str, ...] = ()
+    over_tcp: bool = False
 
 
 def groups(seed: int) -> list[Group]:
@@ -42,6 +43,14 @@ def groups(seed: int) -> list[Group]:
             *rows(named(COLLECTIVES_OF_ONE_BLOCK), *sizes, unit=8),
             *rows(named(COLLECTIVES_OF_ALL_BLOCKS), *blocks, unit=8),
         ]
+
+    def one_sided(memory: str) -> list[str]:
+        def named(names: str) -> str:
+            return " ".join(memory + name for name in names.split())
+
+        return rows(named("put get accumulate"), 8, 4 * KB, MB, unit=8) + rows(
+            named("fetch-and-op compare-and-swap lock fence post-start"), 8
+        )
 
     messages = (0, 8, 64, 256, KB, 3 * KB, 8 * KB, 32 * KB, 100 * KB, 300 * KB, MB, 8 * MB, 64 * MB)
     blocks = (8, 256, 4 * KB, 200 * KB, 2 * MB, 32 * MB)
@@ -69,6 +78,16 @@ def groups(seed: int) -> list[Group]:
         Group("nonblocking", 2, collectives(2, "i", *blocks)),
         Group("crowded", 16, collectives(16, "", *crowded)),
         Group("crowded-nonblocking", 16, collectives(16, "i", *crowded)),
+        Group("one-sided", 2, one_sided("")),
+        Group("one-sided-own-memory", 2, one_sided("own-")),
+        Group(
+            "tcp",
+            2,
+            rows("latency", 0, 8, KB, 16 * KB, 100 * KB, 300 * KB, 2 * MB, 32 * MB)
+            + rows("stream", 8, KB, 64 * KB)
+            + rows("allreduce", 8, 200 * KB, unit=8),
+            over_tcp=True,
+        ),
         Group("job-2", 2, []),
         Group("job-64", 64, []),
         Group("memory", 64, rows("memory", 8 * KB, unit=8)),

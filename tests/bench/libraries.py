@@ -19,6 +19,8 @@ class Library:
     # Launcher options for when each rank has a core, and for when ranks outnumber cores.
     roomy: list[str] = field(default_factory=list)
     crowded: list[str] = field(default_factory=list)
+    # The environment that makes it use TCP, on the loopback, instead of shared memory.
+    tcp: dict[str, str] = field(default_factory=dict)
 
     def build(self, folder: Path) -> Path:
         program = folder / f"bench-{self.name}"
@@ -29,21 +31,30 @@ class Library:
 
 def keel(prefix: Path) -> Library:
     """Keel is timed with its defaults."""
-    return Library("keel", [str(prefix / "bin/mpicc")], [str(prefix / "bin/mpiexec")])
+    tools = [str(prefix / "bin/mpicc")], [str(prefix / "bin/mpiexec")]
+    return Library("keel", *tools, tcp={"KEEL_TRANSPORT": "tcp"})
 
 
-def open_mpi(name: str, compiler: list[str], launcher: str, *settings: str) -> Library:
+def open_mpi(name: str, compiler: list[str], launcher: str, **settings: str) -> Library:
     return Library(
         name,
         compiler,
-        [launcher, "--allow-run-as-root", *settings],
+        [launcher, "--allow-run-as-root"],
+        environment={f"OMPI_MCA_{key}": value for key, value in settings.items()},
         roomy=["--bind-to", "core"],
         crowded=["--oversubscribe", "--bind-to", "none", "--mca", "mpi_yield_when_idle", "1"],
+        tcp={
+            "OMPI_MCA_btl": "tcp,self",
+            "OMPI_MCA_btl_tcp_if_include": "lo",
+            "OMPI_MCA_osc": "^sm",
+            "UCX_TLS": "tcp,self",
+        },
     )
 
 
 def hydra(name: str, compiler: list[str], launcher: str) -> Library:
-    return Library(name, compiler, [launcher], roomy=["-bind-to", "core"])
+    tcp = {"MPIR_CVAR_NOLOCAL": "1", "MPIR_CVAR_CH4_NETMOD": "ofi", "FI_PROVIDER": "tcp"}
+    return Library(name, compiler, [launcher], roomy=["-bind-to", "core"], tcp=tcp)
 
 
 def linked_to(library: Library, prefix: Path) -> Library:
@@ -64,17 +75,17 @@ def from_conda(folder: Path) -> list[Library]:
         [tools("impi_rt")[1]],
         environment={"I_MPI_FABRICS": "shm", "I_MPI_ROOT": str(folder / "impi_rt")},
         crowded=["-genv", "I_MPI_WAIT_MODE", "1"],
+        tcp={"I_MPI_FABRICS": "ofi", "FI_PROVIDER": "tcp"},
     )
-    ob1 = ("--mca", "pml", "ob1", "--mca", "btl")
     candidates = [
-        ("openmpi", open_mpi("openmpi", *tools("openmpi"), *ob1, "sm,self")),
+        ("openmpi", open_mpi("openmpi", *tools("openmpi"), pml="ob1", btl="sm,self")),
         ("mpich", hydra("mpich", *tools("mpich"))),
         ("impi_rt", intel),
         ("mvapich", hydra("mvapich", *tools("mvapich"))),
     ]
     if (folder / "openmpi/lib/libucp.so.0").exists():
-        ucx = open_mpi("openmpi-ucx", *tools("openmpi"), "--mca", "pml", "ucx")
-        ucx.environment = {"OMPI_MCA_pml_ucx_tls": "any", "OMPI_MCA_pml_ucx_devices": "any"}
+        anywhere = {"pml_ucx_tls": "any", "pml_ucx_devices": "any"}
+        ucx = open_mpi("openmpi-ucx", *tools("openmpi"), pml="ucx", **anywhere)
         candidates.insert(1, ("openmpi", ucx))
 
     return [
@@ -85,9 +96,8 @@ def from_conda(folder: Path) -> list[Library]:
 
 
 def from_debian() -> list[Library]:
-    settings = ("--mca", "pml", "ob1", "--mca", "btl", "vader,self")
     candidates = [
-        open_mpi("deb-openmpi", ["mpicc.openmpi"], "mpiexec.openmpi", *settings),
+        open_mpi("deb-openmpi", ["mpicc.openmpi"], "mpiexec.openmpi", pml="ob1", btl="vader,self"),
         hydra("deb-mpich", ["mpicc.mpich", "-w"], "mpiexec.mpich"),
     ]
     return [library for library in candidates if shutil.which(library.compiler[0])]
