@@ -88,9 +88,9 @@ static inline void *object_handle(const void *any)
 
 /* Hands one of the caller's references to the user, and makes sure that the object has a handle.
  * On failure the reference is released. */
-int object_publish(void *object);
+int object_publish(void *any);
 
 /* Undoes one object_publish. The handle dies with the last of them. */
-void object_withdraw(void *object);
+void object_withdraw(void *any);
 
 #endif

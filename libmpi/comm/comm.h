@@ -58,7 +58,7 @@ const char *comm_label(const struct comm *comm);
 /* Makes a communicator with one reference, which takes its own to the groups and to the handler.
  * Purely local: all members give the same context. A NULL group means that memory has run out. */
 int comm_new(uint64_t context, struct group *group, struct group *peers,
-             struct errhandler *errhandler, struct comm **comm);
+             struct errhandler *errhandler, struct comm **result);
 
 /* Likewise for one that the user will hold, with the error handler and session of its parent. */
 int comm_new_child(const struct comm *parent, uint64_t context, struct group *group,

@@ -47,8 +47,8 @@ static int meet(const struct side *side, int error, uint64_t *context, struct gr
         other.context ^= own.context;
     }
     meeting_broadcast(side->local, group, side->leader, &other, sizeof other);
-    if (other.error)
-        return leads ? error : fail(other.error, "the local leader's arguments are wrong");
+    if (error || other.error)
+        return error ? error : fail(other.error, "the local leader's arguments are wrong");
 
     int *members = malloc(list_size(&other) + 1);
     if (!members)
@@ -104,7 +104,7 @@ int mpi_intercomm_create(struct comm *local_comm, int local_leader, struct comm 
     struct side side = {local_comm->group, local_leader,
                         .local = meeting_in(local_comm, LOCAL_TAG)};
     struct group *remote = NULL;
-    uint64_t context;
+    uint64_t context = 0;
     int code = check_intra("local_comm", local_comm);
 
     if (!code)
@@ -130,7 +130,7 @@ int mpi_intercomm_create_from_groups(struct group *local_group, int local_leader
 {
     struct side side = {local_group, .leader = local_leader};
     struct group *remote = NULL;
-    uint64_t context;
+    uint64_t context = 0;
     int code = errhandler_check(errhandler, &comm_class);
 
     if (!code)

@@ -248,6 +248,7 @@ bool outbound_offer_queued(struct peer *peer)
 {
     bool sent = false;
 
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): one that is freed has left the queue */
     while (!TAILQ_EMPTY(&peer->offering) && try_offering(TAILQ_FIRST(&peer->offering)))
         sent = true;
     return sent;

@@ -24,7 +24,7 @@ bool transports_open(struct keel_error *error);
 bool transports_include(const char *name);
 
 /* The link to a process and its transport, or NULL while its address is on the way. */
-struct keel_link *transports_connect(int process, struct transport **transport);
+struct keel_link *transports_connect(int process, struct transport **chosen);
 
 /* Unless it is thorough, this may pass over transports whose progress is costly. */
 bool transports_progress(bool thoroughly);

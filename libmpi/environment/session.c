@@ -41,7 +41,7 @@ void session_remove_comm(struct comm *comm)
     comm->session_entry.le_prev = NULL;
 }
 
-int mpi_session_init(struct info *info, struct errhandler *errhandler, struct session **result)
+int mpi_session_init(struct info *info, struct errhandler *errhandler, struct session **session)
 {
     const char *wanted = info_get(info, "thread_level");
     int thread_level = wanted ? thread_level_named(wanted) : MPI_THREAD_MULTIPLE;
@@ -50,19 +50,19 @@ int mpi_session_init(struct info *info, struct errhandler *errhandler, struct se
         return fail(MPI_ERR_INFO_VALUE, "thread_level is \"%s\", which is no MPI_THREAD_ level",
                     wanted);
 
-    struct session *session = malloc(sizeof *session);
-    if (!session)
+    struct session *made = malloc(sizeof *made);
+    if (!made)
         return fail_no_memory();
 
-    *session = (struct session){NEW_OBJECT(&session_class), .thread_level = thread_level};
-    int code = errhandler_set(session, errhandler);
+    *made = (struct session){NEW_OBJECT(&session_class), .thread_level = thread_level};
+    int code = errhandler_set(made, errhandler);
     if (!code)
         code = instance_join();
 
     if (code)
-        object_release(session);
+        object_release(made);
     else
-        *result = session;
+        *session = made;
     return code;
 }
 

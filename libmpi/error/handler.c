@@ -119,9 +119,11 @@ static void call_for_comm(any_function *function, void *handle, int *code)
     ((MPI_Comm_errhandler_function *)function)(&(MPI_Comm){handle}, code);
 }
 
-int mpi_comm_create_errhandler(MPI_Comm_errhandler_function *function, struct errhandler **result)
+int mpi_comm_create_errhandler(MPI_Comm_errhandler_function *comm_errhandler_fn,
+                               struct errhandler **errhandler)
 {
-    return errhandler_new(&comm_class, (any_function *)function, call_for_comm, result);
+    return errhandler_new(&comm_class, (any_function *)comm_errhandler_fn, call_for_comm,
+                          errhandler);
 }
 
 int mpi_comm_set_errhandler(struct comm *comm, struct errhandler *errhandler)
@@ -145,10 +147,11 @@ static void call_for_session(any_function *function, void *handle, int *code)
     ((MPI_Session_errhandler_function *)function)(&(MPI_Session){handle}, code);
 }
 
-int mpi_session_create_errhandler(MPI_Session_errhandler_function *function,
-                                  struct errhandler **result)
+int mpi_session_create_errhandler(MPI_Session_errhandler_function *session_errhandler_fn,
+                                  struct errhandler **errhandler)
 {
-    return errhandler_new(&session_class, (any_function *)function, call_for_session, result);
+    return errhandler_new(&session_class, (any_function *)session_errhandler_fn, call_for_session,
+                          errhandler);
 }
 
 int mpi_session_set_errhandler(struct session *session, struct errhandler *errhandler)

@@ -34,7 +34,7 @@ int errhandler_new(const struct object_class *serves, any_function *function,
 int errhandler_check(const struct errhandler *errhandler, const struct object_class *class);
 
 /* These serve every class of object that has a handler. */
-int errhandler_set(void *object, struct errhandler *errhandler);
+int errhandler_set(void *any, struct errhandler *errhandler);
 int errhandler_get(void *object, struct errhandler **errhandler);
 int errhandler_call(void *object, const char *function, int code);
 

@@ -21,7 +21,7 @@ struct info {
 extern struct object_class info_class;
 
 /* A new object with copies of these pairs. One with a NULL value is left out. */
-int info_new(const struct info_pair *pairs, int count, struct info **info);
+int info_new(const struct info_pair *pairs, int count, struct info **result);
 
 /* NULL if the key is not set, or if `info` is NULL. */
 const char *info_get(const struct info *info, const char *key);

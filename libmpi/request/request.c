@@ -131,11 +131,11 @@ static int start(struct request *request)
     return code;
 }
 
-int mpi_start(MPI_Request *handle)
+int mpi_start(MPI_Request *request)
 {
-    struct request *request = request_find(*handle);
+    struct request *found = request_find(*request);
 
-    return request ? start(request) : fail_request("request", *handle);
+    return found ? start(found) : fail_request("request", *request);
 }
 
 int mpi_startall(int count, MPI_Request array[])
@@ -150,17 +150,17 @@ int mpi_startall(int count, MPI_Request array[])
     return code;
 }
 
-int mpi_cancel(MPI_Request *handle)
+int mpi_cancel(MPI_Request *request)
 {
-    struct request *request = request_find(*handle);
+    struct request *found = request_find(*request);
 
-    if (!request)
-        return fail_request("request", *handle);
-    if (!request->class->cancel)
-        return refuse(request, "is of a kind that cannot be cancelled");
-    if (!request->active)
-        return refuse(request, "has not been started");
-    return request->class->cancel(request);
+    if (!found)
+        return fail_request("request", *request);
+    if (!found->class->cancel)
+        return refuse(found, "is of a kind that cannot be cancelled");
+    if (!found->active)
+        return refuse(found, "has not been started");
+    return found->class->cancel(found);
 }
 
 static void destroy_orphan(struct completion *completion)
@@ -168,22 +168,22 @@ static void destroy_orphan(struct completion *completion)
     request_destroy(container_of(completion, struct request, completion));
 }
 
-int mpi_request_free(MPI_Request *handle)
+int mpi_request_free(MPI_Request *request)
 {
-    struct request *request = request_find(*handle);
+    struct request *found = request_find(*request);
 
-    if (!request)
-        return fail_request("request", *handle);
-    if (request->orphaned)
-        return refuse(request, "has been freed already");
-    if (request->active && !request->completion.done && request->class->must_be_awaited)
-        return refuse(request, "is active, and of a kind that must be completed, not freed");
+    if (!found)
+        return fail_request("request", *request);
+    if (found->orphaned)
+        return refuse(found, "has been freed already");
+    if (found->active && !found->completion.done && found->class->must_be_awaited)
+        return refuse(found, "is active, and of a kind that must be completed, not freed");
 
-    *handle = MPI_REQUEST_NULL;
-    if (!request->active || request->completion.done)
-        return request_destroy(request);
+    *request = MPI_REQUEST_NULL;
+    if (!found->active || found->completion.done)
+        return request_destroy(found);
 
-    request->orphaned = true;
-    request->completion.notify = destroy_orphan;
+    found->orphaned = true;
+    found->completion.notify = destroy_orphan;
     return MPI_SUCCESS;
 }

@@ -221,20 +221,20 @@ int mpi_win_create_dynamic(struct info *info, struct comm *comm, struct win **wi
 }
 
 int mpi_win_allocate(MPI_Aint size, MPI_Aint disp_unit, struct info *info, struct comm *comm,
-                     void *baseptr, struct win **result)
+                     void *baseptr, struct win **win)
 {
-    struct win *win;
-    int code = window_new(comm, MPI_WIN_FLAVOR_ALLOCATE, &win);
+    struct win *made;
+    int code = window_new(comm, MPI_WIN_FLAVOR_ALLOCATE, &made);
 
     if (code)
         return code;
 
-    code = baseptr ? prepare(win, size, disp_unit, info) : check_pointer("baseptr", NULL);
+    code = baseptr ? prepare(made, size, disp_unit, info) : check_pointer("baseptr", NULL);
     if (!code && size > 0)
-        code = memory_allocate(size, 1, info, &win->allocation);
+        code = memory_allocate(size, 1, info, &made->allocation);
     if (!code)
-        expose(win, win->allocation, size);
-    return hand_over(win, exchange(win, comm, code), baseptr, result);
+        expose(made, made->allocation, size);
+    return hand_over(made, exchange(made, comm, code), baseptr, win);
 }
 
 static int check_one_node(const struct comm *comm)
@@ -284,21 +284,21 @@ static int map_jointly(struct win *win)
 }
 
 int mpi_win_allocate_shared(MPI_Aint size, MPI_Aint disp_unit, struct info *info, struct comm *comm,
-                            void *baseptr, struct win **result)
+                            void *baseptr, struct win **win)
 {
-    struct win *win;
-    int code = window_new(comm, MPI_WIN_FLAVOR_SHARED, &win);
+    struct win *made;
+    int code = window_new(comm, MPI_WIN_FLAVOR_SHARED, &made);
 
     if (code)
         return code;
 
-    code = baseptr ? prepare(win, size, disp_unit, info) : check_pointer("baseptr", NULL);
-    code = exchange(win, comm, code ? code : check_one_node(comm));
+    code = baseptr ? prepare(made, size, disp_unit, info) : check_pointer("baseptr", NULL);
+    code = exchange(made, comm, code ? code : check_one_node(comm));
     if (!code)
-        code = exchange(win, comm, comm->rank == 0 ? allocate_jointly(win, info) : MPI_SUCCESS);
+        code = exchange(made, comm, comm->rank == 0 ? allocate_jointly(made, info) : MPI_SUCCESS);
     if (!code)
-        code = exchange(win, comm, map_jointly(win));
-    return hand_over(win, code, baseptr, result);
+        code = exchange(made, comm, map_jointly(made));
+    return hand_over(made, code, baseptr, win);
 }
 
 static bool is_idle(void *any)

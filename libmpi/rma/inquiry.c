@@ -110,9 +110,11 @@ static void call_for_window(any_function *function, void *handle, int *code)
     ((MPI_Win_errhandler_function *)function)(&(MPI_Win){handle}, code);
 }
 
-int mpi_win_create_errhandler(MPI_Win_errhandler_function *function, struct errhandler **result)
+int mpi_win_create_errhandler(MPI_Win_errhandler_function *win_errhandler_fn,
+                              struct errhandler **errhandler)
 {
-    return errhandler_new(&win_class, (any_function *)function, call_for_window, result);
+    return errhandler_new(&win_class, (any_function *)win_errhandler_fn, call_for_window,
+                          errhandler);
 }
 
 int mpi_win_set_errhandler(struct win *win, struct errhandler *errhandler)

@@ -91,15 +91,16 @@ static void answer_from_window(struct win *win, const struct order *order)
     send->data = data_of_bytes(first_byte(win, order), order->size);
     send->urgent = true;
     engine_send(send);
-}
+} /* NOLINT(clang-analyzer-unix.Malloc): end_transfer frees it */
 
 static void receive_into_window(struct win *win, const struct order *order)
 {
-    struct receive *receive = &transfer_new(win)->receive;
+    size_t size = is_allowed(win, order) ? order->size : 0;
+    struct transfer *transfer = transfer_new(win);
 
-    receive->pattern = envelope_in(win, order->origin, TAG_BULK);
-    receive->data = data_of_bytes(first_byte(win, order), is_allowed(win, order) ? order->size : 0);
-    engine_receive(receive);
+    transfer->receive.pattern = envelope_in(win, order->origin, TAG_BULK);
+    transfer->receive.data = data_of_bytes(first_byte(win, order), size);
+    engine_receive(&transfer->receive);
 }
 
 static bool is_one_run(const struct order *order)

@@ -2,8 +2,8 @@
  * and its nanoseconds per operation. A row whose data is wrong ends the job.
  *
  * A first argument of "multiple" asks for MPI_THREAD_MULTIPLE. A collective's name after "i" is its
- * nonblocking form, and a one-sided row's after "own-" uses the program's own memory. Point-to-point
- * and one-sided rows pair each even rank with the next. */
+ * nonblocking form, and a one-sided row's after "own-" uses the program's own memory.
+ * Point-to-point and one-sided rows pair each even rank with the next. */
 #include <mpi.h>
 
 #include <stdbool.h>
@@ -36,7 +36,11 @@ struct run {
     int copies;
 
     /* A window on `in`. */
-    enum { NO_WINDOW, ALLOCATED_WINDOW, OWN_WINDOW } window;
+    enum {
+        NO_WINDOW,
+        ALLOCATED_WINDOW,
+        OWN_WINDOW
+    } window;
     MPI_Win win;
     MPI_Group partner_group;
 

@@ -84,8 +84,9 @@ def from_conda(folder: Path) -> list[Library]:
         ("mvapich", hydra("mvapich", *tools("mvapich"))),
     ]
     if (folder / "openmpi/lib/libucp.so.0").exists():
-        anywhere = {"pml_ucx_tls": "any", "pml_ucx_devices": "any"}
-        ucx = open_mpi("openmpi-ucx", *tools("openmpi"), pml="ucx", **anywhere)
+        ucx = open_mpi(
+            "openmpi-ucx", *tools("openmpi"), pml="ucx", pml_ucx_tls="any", pml_ucx_devices="any"
+        )
         candidates.insert(1, ("openmpi", ucx))
 
     return [
