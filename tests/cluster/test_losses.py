@@ -53,7 +53,8 @@ def test_each_kind_of_process_killed(keel, actor, servers):
 
     for name, host in victims:
         job = start_waiting(cluster, keel, *words, ranks=3)
-        os.kill(*processes(cluster, name, host), signal.SIGKILL)
+        (victim,) = [job.pid] if name == "mpiexec" else processes(cluster, name, host)
+        os.kill(victim, signal.SIGKILL)
         result = finish(job)
 
         blamed = {"head": "n1", "n1": "n2"}[host] if name == "ssh" else host
