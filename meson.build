@@ -32,6 +32,9 @@ add_project_arguments(
 # Whatever links with a sanitized Keel needs these too.
 sanitizer_flags = get_option('b_sanitize') == 'none' ? [] : ['-fsanitize=' + get_option('b_sanitize')]
 
+# Keel's fences order processes, which ThreadSanitizer does not follow anyway.
+add_project_arguments(cc.get_supported_arguments('-Wno-tsan'), language: 'c')
+
 # Installed files find each other by relative paths, so that the tree can be moved.
 libdir = get_option('prefix') / get_option('libdir')
 plugin_dir = libdir / 'keel' / 'plugins'
