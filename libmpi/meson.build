@@ -5,7 +5,7 @@ mpi_dependencies = [runtime, threads]
 
 foreach subject : [
   'api', 'base', 'engine', 'attribute', 'coll', 'comm', 'datatype', 'environment', 'error', 'group',
-  'info', 'op', 'p2p', 'request', 'rma', 'tool', 'topology',
+  'info', 'io', 'op', 'p2p', 'request', 'rma', 'tool', 'topology',
 ]
   subdir(subject)
 endforeach

@@ -5,6 +5,7 @@
 #include "api/checks.h"
 #include "coll/conditions.h"
 #include "engine/lock.h"
+#include "io/file.h"
 #include "procedures.h"
 #include "request/request.h"
 #include "tool/tool.h"
@@ -12,7 +13,7 @@
 #define EXPORTED __attribute__((visibility("default")))
 #define HOT __attribute__((flatten))
 
-extern struct object_class comm_class, datatype_class, errhandler_class, group_class, info_class,
-    message_class, op_class, session_class, win_class;
+extern struct object_class comm_class, datatype_class, errhandler_class, file_class, group_class,
+    info_class, message_class, op_class, session_class, win_class;
 
 #endif

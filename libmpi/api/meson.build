@@ -1,5 +1,5 @@
 chapters = [
-  'attribute', 'coll', 'comm', 'datatype', 'environment', 'error', 'group', 'handle', 'info', 'op',
+  'attribute', 'coll', 'comm', 'datatype', 'environment', 'error', 'group', 'handle', 'info', 'io', 'op',
   'p2p', 'request', 'rma', 'session', 'tool', 'topology',
 ]
 

@@ -218,6 +218,14 @@ static int find_types(const MPI_Datatype handles[], MPI_Count count, struct data
     return MPI_SUCCESS;
 }
 
+int datatype_of_members(MPI_Count count, struct numbers lengths, struct numbers displacements,
+                        struct datatype *const *types, struct datatype **newtype)
+{
+    return of_blocks((struct blocks){MPI_COMBINER_STRUCT, are_large(lengths), count, lengths,
+                                     displacements, types},
+                     newtype);
+}
+
 int mpi_type_create_struct(MPI_Count count, struct numbers lengths, struct numbers displacements,
                            const MPI_Datatype array_of_types[], struct datatype **newtype)
 {
@@ -225,9 +233,7 @@ int mpi_type_create_struct(MPI_Count count, struct numbers lengths, struct numbe
     int code = types ? find_types(array_of_types, count, types) : fail_no_memory();
 
     if (!code)
-        code = of_blocks((struct blocks){MPI_COMBINER_STRUCT, are_large(lengths), count, lengths,
-                                         displacements, types},
-                         newtype);
+        code = datatype_of_members(count, lengths, displacements, types, newtype);
     free(types);
     return code;
 }

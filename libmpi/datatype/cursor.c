@@ -107,12 +107,12 @@ static struct segment take_run(struct cursor *cursor, struct cursor_frame *frame
     return run;
 }
 
-struct segment cursor_next(struct cursor *cursor, size_t limit)
+static inline struct segment advance(struct cursor *cursor, size_t limit, bool takes_turns)
 {
     for (;;) {
         struct cursor_frame *frame = innermost(cursor);
         const struct loop *loop = frame->loop;
-        bool whole_turn = cursor->within == 0 && loop->size <= limit;
+        bool whole_turn = takes_turns && cursor->within == 0 && loop->size <= limit;
 
         if (frame->turn == loop->count)
             leave_loop(cursor, frame);
@@ -123,6 +123,16 @@ struct segment cursor_next(struct cursor *cursor, size_t limit)
         else
             enter_turn(cursor, frame);
     }
+}
+
+struct segment cursor_next(struct cursor *cursor, size_t limit)
+{
+    return advance(cursor, limit, true);
+}
+
+struct segment cursor_next_run(struct cursor *cursor, size_t limit)
+{
+    return advance(cursor, limit, false);
 }
 
 static inline void move_segments(struct cursor *cursor, bool packing, char *packed, size_t size)

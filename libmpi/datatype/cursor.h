@@ -41,6 +41,9 @@ void cursor_start(struct cursor *cursor, const struct program *program, uintptr_
 /* Passes over at least one and at most `limit` bytes, and says where they lie. */
 struct segment cursor_next(struct cursor *cursor, size_t limit);
 
+/* Likewise, but always gives a run. */
+struct segment cursor_next_run(struct cursor *cursor, size_t limit);
+
 /* Move the next bytes out of, or into, the array. */
 void cursor_pack(struct cursor *cursor, void *to, size_t size);
 void cursor_unpack(struct cursor *cursor, const void *from, size_t size);

@@ -70,6 +70,10 @@ static inline bool are_large(struct numbers counts)
 int datatype_derive(struct maker *maker, struct shape shape, const struct construction *call,
                     struct datatype **newtype);
 
+/* MPI_Type_create_struct, from objects. */
+int datatype_of_members(MPI_Count count, struct numbers lengths, struct numbers displacements,
+                        struct datatype *const *types, struct datatype **newtype);
+
 void datatype_destroy(struct object *object);
 
 /* Checks that no element of an array argument is below a minimum. */

@@ -76,13 +76,13 @@ static size_t next_piece(const struct data *data, const struct datatype *type, s
     return (size_t)size;
 }
 
-void external_pack(const struct data *data, const struct datatype *type, void *to)
+void external_pack(const struct data *data, const struct datatype *type, size_t offset, void *to)
 {
     unsigned char native[PIECE_SIZE];
     unsigned char *next = to;
     struct format format;
 
-    for (size_t offset = 0, size; offset < data->size; offset += size) {
+    for (size_t size; offset < data->size; offset += size) {
         size = next_piece(data, type, offset, &format);
         data_pack(data, offset, native, size);
 
@@ -94,13 +94,14 @@ void external_pack(const struct data *data, const struct datatype *type, void *t
     }
 }
 
-void external_unpack(const struct data *data, const struct datatype *type, const void *from)
+void external_unpack(const struct data *data, const struct datatype *type, size_t offset,
+                     const void *from)
 {
     unsigned char native[PIECE_SIZE];
     const unsigned char *next = from;
     struct format format;
 
-    for (size_t offset = 0, size; offset < data->size; offset += size) {
+    for (size_t size; offset < data->size; offset += size) {
         size = next_piece(data, type, offset, &format);
 
         for (size_t i = 0; i < size; i += format.native, next += format.external)

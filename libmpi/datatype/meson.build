@@ -1,4 +1,5 @@
 mpi_sources += files(
   'arrays.c', 'constructors.c', 'contents.c', 'cursor.c', 'derived.c', 'external.c', 'fortran.c',
-  'inquiry.c', 'kernels.c', 'pack.c', 'predefined.c', 'program.c', 'shape.c', 'signature.c',
+  'inquiry.c', 'kernels.c', 'pack.c', 'predefined.c', 'program.c', 'rescale.c', 'shape.c',
+  'signature.c',
 )

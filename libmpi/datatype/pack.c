@@ -90,7 +90,7 @@ int mpi_pack_external(const char *datarep, const void *inbuf, MPI_Count incount,
     if (code || size == 0)
         return code;
 
-    external_pack(&data, datatype, (char *)outbuf + *position);
+    external_pack(&data, datatype, 0, (char *)outbuf + *position);
     *position += size;
     return MPI_SUCCESS;
 }
@@ -108,7 +108,7 @@ int mpi_unpack_external(const char *datarep, const void *inbuf, MPI_Count insize
     if (code || size == 0)
         return code;
 
-    external_unpack(&data, datatype, (const char *)inbuf + *position);
+    external_unpack(&data, datatype, 0, (const char *)inbuf + *position);
     *position += size;
     return MPI_SUCCESS;
 }

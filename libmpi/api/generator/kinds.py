@@ -72,6 +72,8 @@ KINDS = {
     "session": handle("session", has_error_handler=True),
     "win": handle("win", has_error_handler=True),
     "file": handle("file", has_error_handler=True),
+    # Unlike `file`, this refuses MPI_FILE_NULL, which stands for the default error handler.
+    "fh": handle("file", check="check_open", has_error_handler=True),
     "datatype": handle("datatype", check="check_committed"),
     "any_datatype": handle("datatype"),
     "errhandler": handle("errhandler"),

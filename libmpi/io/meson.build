@@ -1,0 +1,4 @@
+mpi_sources += files(
+  'access.c', 'aggregate.c', 'calls.c', 'coverage.c', 'disk.c', 'file.c', 'hints.c', 'layout.c',
+  'open.c', 'pointers.c', 'representation.c', 'sieve.c', 'transfer.c', 'view.c',
+)
