@@ -4,8 +4,8 @@
 
 #include <sys/param.h>
 
-/* A type that is nested more deeply is treated as if it did not ascend, which is merely slow. */
-#define DEPTH_LIMIT 64
+/* Loops that are nested more deeply are treated as if they did not ascend. */
+#define DEPTH_LIMIT 1000
 
 static bool turns_ascend(const struct loop *loop, struct range turn)
 {

@@ -38,13 +38,34 @@ int view_position(const struct view *view, MPI_Offset offset, size_t size, size_
     return MPI_SUCCESS;
 }
 
-static int check_types(const struct view *view)
+/* The class is the one that programs know from other MPIs. A file that is only read may have any
+ * order after the first byte, since no order can harm it. */
+static int check_order(const struct file *file, const char *name, struct datatype *type)
+{
+    struct layout layout = layout_of(0, type);
+
+    if (type->size == 0)
+        return MPI_SUCCESS;
+    if (type->true_lower_bound < 0)
+        return fail(MPI_ERR_IO, "%s has a negative displacement", name);
+    if (layout_offset(&layout, 0) != type->true_lower_bound)
+        return fail(MPI_ERR_IO, "%s has displacements that decrease", name);
+    if (!layout.tile_ascends && !(file->amode & MPI_MODE_RDONLY))
+        return fail(MPI_ERR_IO, "%s overlaps itself or has displacements that decrease", name);
+    return MPI_SUCCESS;
+}
+
+static int check_types(const struct file *file, const struct view *view)
 {
     MPI_Count unit = view->etype->size;
     int code = check_committed("etype", view->etype);
 
     if (!code)
         code = check_committed("filetype", view->filetype);
+    if (!code)
+        code = check_order(file, "etype", view->etype);
+    if (!code)
+        code = check_order(file, "filetype", view->filetype);
     if (!code && (unit ? view->filetype->size % unit : view->filetype->size) != 0)
         return fail(MPI_ERR_TYPE,
                     "filetype has %" PRId64 " bytes, so it is not made of etypes of %" PRId64,
@@ -100,7 +121,7 @@ static int complete_view(struct file *file, struct view *view, const char *datar
     if (!code)
         code = find_displacement(file, &view->displacement);
     if (!code)
-        code = check_types(view);
+        code = check_types(file, view);
     if (!code && !(view->representation = representation_named(datarep)))
         code = fail(MPI_ERR_UNSUPPORTED_DATAREP, "there is no representation \"%s\"", datarep);
     return code ? code : lay_out(view);

@@ -147,6 +147,6 @@ int main(void)
     test_shared_pointer();
     test_atomic_mode();
     test_overlap_keeps_holes();
-    check_stays_flat(test_cartesian, 60);
+    check_stays_flat(test_cartesian, 450);
     return MPI_Finalize();
 }
