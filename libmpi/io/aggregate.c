@@ -81,6 +81,7 @@ static void post_parcel(struct aggregation *all, size_t round, int seat)
         return;
 
     parcel->is_sent = true;
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it misses that the parcel has been refilled */
     send_to(all, &parcel->span_send, rank, SPANS_TAG, parcel->spans,
             parcel->span_count * sizeof(struct span));
     if (parcel->size > 0 && all->access->writes)

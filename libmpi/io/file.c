@@ -24,13 +24,13 @@ static int take_largest(struct comm *comm, int64_t *values, int count)
                          object_find(&op_class, MPI_MAX), comm, BLOCKING);
 }
 
-int file_agree(struct comm *comm, int code)
+int file_exchange_codes(struct comm *comm, int code)
 {
     int64_t worst = code ? (int64_t)code << 32 | comm->rank : 0;
     int exchanged = take_largest(comm, &worst, 1);
 
     if (code || exchanged)
-        return code ? code : exchanged;
+        return exchanged;
     return worst ? fail((int)(worst >> 32), "the call failed on rank %d", (int)worst) : MPI_SUCCESS;
 }
 
@@ -163,9 +163,11 @@ static void call_for_file(any_function *function, void *handle, int *code)
     ((MPI_File_errhandler_function *)function)(&(MPI_File){handle}, code);
 }
 
-int mpi_file_create_errhandler(MPI_File_errhandler_function *function, struct errhandler **result)
+int mpi_file_create_errhandler(MPI_File_errhandler_function *file_errhandler_fn,
+                               struct errhandler **errhandler)
 {
-    return errhandler_new(&file_class, (any_function *)function, call_for_file, result);
+    return errhandler_new(&file_class, (any_function *)file_errhandler_fn, call_for_file,
+                          errhandler);
 }
 
 int mpi_file_set_errhandler(struct file *file, struct errhandler *errhandler)

@@ -74,8 +74,17 @@ static inline int check_open(const char *name, const struct file *file)
 /* Raises the failure, if the code is one, on MPI_FILE_NULL. */
 int blame_null_file(int code);
 
+/* Collective. Tells the others this rank's code, and describes a failure of theirs if it has none.
+ */
+int file_exchange_codes(struct comm *comm, int code);
+
 /* Collective. Fails on all ranks if any gives a failure, and synchronises them. */
-int file_agree(struct comm *comm, int code);
+static inline int file_agree(struct comm *comm, int code)
+{
+    int others = file_exchange_codes(comm, code);
+
+    return code ? code : others;
+}
 
 /* Collective. Checks that all ranks give the same value for the named argument. */
 int check_same(struct comm *comm, const char *name, int64_t value);

@@ -135,20 +135,29 @@ static int enrol(const char *name, struct representation representation)
     return MPI_SUCCESS;
 }
 
-int mpi_register_datarep(const char *datarep, MPI_Datarep_conversion_function *reader,
-                         MPI_Datarep_conversion_function *writer,
-                         MPI_Datarep_extent_function *extent_of, void *state)
+int mpi_register_datarep(const char *datarep, MPI_Datarep_conversion_function *read_conversion_fn,
+                         MPI_Datarep_conversion_function *write_conversion_fn,
+                         MPI_Datarep_extent_function *dtype_file_extent_fn, void *extra_state)
 {
-    return blame_null_file(enrol(datarep, (struct representation){.extent_of = extent_of,
-                                                                  .convert = {reader, writer},
-                                                                  .state = state}));
+    struct representation representation = {
+        .extent_of = dtype_file_extent_fn,
+        .convert = {read_conversion_fn, write_conversion_fn},
+        .state = extra_state,
+    };
+
+    return blame_null_file(enrol(datarep, representation));
 }
 
-int mpi_register_datarep_c(const char *datarep, MPI_Datarep_conversion_function_c *reader,
-                           MPI_Datarep_conversion_function_c *writer,
-                           MPI_Datarep_extent_function *extent_of, void *state)
+int mpi_register_datarep_c(const char *datarep,
+                           MPI_Datarep_conversion_function_c *read_conversion_fn,
+                           MPI_Datarep_conversion_function_c *write_conversion_fn,
+                           MPI_Datarep_extent_function *dtype_file_extent_fn, void *extra_state)
 {
-    return blame_null_file(enrol(datarep, (struct representation){.extent_of = extent_of,
-                                                                  .convert_large = {reader, writer},
-                                                                  .state = state}));
+    struct representation representation = {
+        .extent_of = dtype_file_extent_fn,
+        .convert_large = {read_conversion_fn, write_conversion_fn},
+        .state = extra_state,
+    };
+
+    return blame_null_file(enrol(datarep, representation));
 }

@@ -188,7 +188,7 @@ int mpi_file_get_type_extent(struct file *fh, struct datatype *datatype, MPI_Cou
 
 int mpi_file_get_byte_offset(struct file *fh, MPI_Offset offset, MPI_Offset *disp)
 {
-    size_t position;
+    size_t position = 0;
     int code = view_position(&fh->view, offset, 1, &position);
 
     if (!code)

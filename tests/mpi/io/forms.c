@@ -124,7 +124,7 @@ int main(void)
 
     start_test();
     request = MPI_REQUEST_NULL;
-    file = open_file(WORLD, "forms", SCRATCH);
+    file = open_file(WORLD, "forms.data", SCRATCH);
     MPI_File_set_view(file, 0, MPI_INT, MPI_INT, "native", MPI_INFO_NULL);
     MPI_File_get_type_extent_c(file, MPI_INT, &extent);
     CHECK_EQUAL(extent, sizeof(int));

@@ -167,7 +167,7 @@ static void check_whole(MPI_File file)
 int main(void)
 {
     start_test();
-    MPI_File file = open_file(WORLD, "random", SCRATCH);
+    MPI_File file = open_file(WORLD, "random.data", SCRATCH);
 
     for (int round = 0; round < ROUNDS; round++) {
         model_size = below(model_size + 1);
