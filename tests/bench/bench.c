@@ -602,6 +602,8 @@ static bool got_zeros(const struct run *run, int i, double *value)
     return true;
 }
 
+#include "io_rows.h"
+
 static const struct row rows[] = {
     {"latency", bytes, ping_pong, NULL},
     {"latency-fresh", bytes, fresh_ping_pong, NULL},
@@ -640,6 +642,7 @@ static const struct row rows[] = {
     {"lock", passive_target, lock_each, from_origin},
     {"fence", active_target, fence, from_origin},
     {"post-start", active_target, post_start, from_origin},
+    IO_ROWS,
 };
 
 /* Running a row. */
@@ -775,6 +778,7 @@ static void clean_up(const struct row *row, struct run *run)
 {
     if (run->window)
         close_window(run);
+    close_bench_file();
     for (int i = 0; row->kernel == start_and_wait_some && i < 2 * HALO; i++)
         MPI_Request_free(&run->requests[i]);
     if (run->type != MPI_BYTE)

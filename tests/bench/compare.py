@@ -32,6 +32,7 @@ def launch(library: Library, program: Path, group: Group, limit: float) -> tuple
     with subprocess.Popen(
         command,
         env=os.environ | library.environment | (library.tcp if group.over_tcp else {}),
+        cwd=program.parent,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         text=True,
@@ -140,7 +141,7 @@ def main() -> None:
         return
 
     peers = libraries.from_conda(options.peers.absolute()) + libraries.from_debian()
-    field = [libraries.keel(options.prefix)]
+    field = [libraries.keel(options.prefix.absolute())]
     field += [peer for peer in peers if re.search(options.only, peer.name)]
     print("libraries:", ", ".join(library.name for library in field))
 

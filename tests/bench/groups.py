@@ -11,6 +11,11 @@ COLLECTIVES_OF_ALL_BLOCKS = (
     *("reduce-scatter", "gather", "gatherv", "scatter", "scatterv"),
     *("allgather", "allgatherv", "alltoall", "alltoallv"),
 )
+FILE_ROWS = [
+    f"{access}-{shape}"
+    for shape in ("contiguous", "interleaved", "subarray")
+    for access in ("write", "write-all", "read", "read-all")
+]
 
 
 @dataclass(frozen=True)
@@ -80,6 +85,7 @@ def groups(seed: int) -> list[Group]:
         Group("crowded-nonblocking", 16, collectives(16, "i", *crowded)),
         Group("one-sided", 2, one_sided("")),
         Group("one-sided-own-memory", 2, one_sided("own-")),
+        Group("files", 2, rows(" ".join(FILE_ROWS), 128 * KB, 4 * MB, unit=32 * KB)),
         Group(
             "tcp",
             2,
