@@ -23,6 +23,7 @@ add_project_arguments(
   '-D_GNU_SOURCE',
   '-ffp-contract=off',
   '-fno-semantic-interposition',
+  '-fno-tree-slp-vectorize', # it loads pairs of words that were just stored apart, which stalls
   '-Wshadow',
   '-Wstrict-prototypes',
   '-Wmissing-prototypes',
@@ -31,6 +32,11 @@ add_project_arguments(
 
 # Whatever links with a sanitized Keel needs these too.
 sanitizer_flags = get_option('b_sanitize') == 'none' ? [] : ['-fsanitize=' + get_option('b_sanitize')]
+
+# Prefetching for a write. Every x86-64 processor has the instruction, or ignores it.
+if host_machine.cpu_family() == 'x86_64'
+  add_project_arguments('-mprfchw', language: 'c')
+endif
 
 # Keel's fences order processes, which ThreadSanitizer does not follow anyway.
 add_project_arguments(cc.get_supported_arguments('-Wno-tsan'), language: 'c')

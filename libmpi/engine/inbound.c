@@ -257,7 +257,7 @@ void inbound_pushed(struct peer *peer, const void *bytes, size_t size)
     if (inbound->receive)
         count_arrived(inbound, store(inbound, offset, bytes, size));
     else
-        memcpy(inbound->waiting_room + offset, bytes, size);
+        keel_copy(inbound->waiting_room + offset, bytes, size);
 }
 
 static struct inbound *granted_by(const struct peer *peer, uint64_t sequence)

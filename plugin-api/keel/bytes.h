@@ -2,7 +2,52 @@
 #ifndef KEEL_BYTES_H
 #define KEEL_BYTES_H
 
+#include <stdint.h>
 #include <string.h>
+
+/* From this size on, glibc's memcpy may use the processor's string instruction. */
+#define KEEL_LONG_COPY 2048
+
+#if defined(__x86_64__)
+
+static inline __attribute__((always_inline)) void keel_copy_line(char *to, const char *from)
+{
+    typedef char half __attribute__((vector_size(32), aligned(1), may_alias));
+    half first = ((const half *)from)[0];
+    half second = ((const half *)from)[1];
+
+    ((half *)to)[0] = first;
+    ((half *)to)[1] = second;
+}
+
+/* Whole lines of the destination, in two streams, which keeps more cache misses under way. */
+__attribute__((target("avx2"), unused)) static void keel_copy_by_vectors(char *to, const char *from,
+                                                                         size_t size)
+{
+    size_t start = 64 - (uintptr_t)to % 64;
+    size_t half = (size - start) / 128 * 64;
+
+    keel_copy_line(to, from);
+    for (size_t at = start; at < start + half; at += 64) {
+        keel_copy_line(to + at, from + at);
+        keel_copy_line(to + half + at, from + half + at);
+    }
+    keel_copy_line(to + size - 128, from + size - 128);
+    keel_copy_line(to + size - 64, from + size - 64);
+}
+
+/* On AMD's cores that instruction is ten times slower at some alignments, among them malloc's. */
+static inline void keel_copy_long(void *to, const void *from, size_t size)
+{
+    if (__builtin_cpu_is("amd") && __builtin_cpu_supports("avx2"))
+        keel_copy_by_vectors(to, from, size);
+    else
+        memcpy(to, from, size);
+}
+
+#else
+#define keel_copy_long memcpy
+#endif
 
 /* Copies between `width` and twice `width` bytes, as two moves that may overlap. */
 static inline void keel_copy_ends(char *to, const char *from, size_t size, size_t width)
@@ -17,6 +62,8 @@ static inline void keel_copy(void *to, const void *from, size_t size)
 {
     if (size - 8 <= 8)
         keel_copy_ends(to, from, size, 8);
+    else if (size >= KEEL_LONG_COPY)
+        keel_copy_long(to, from, size);
     else if (size > 32)
         memcpy(to, from, size);
     else if (size > 16)

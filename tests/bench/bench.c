@@ -1,5 +1,5 @@
-/* The benchmark, in plain MPI. Each argument is a row, NAME:SIZE; for each, rank 0 prints the row
- * and its nanoseconds per operation. A row whose data is wrong ends the job.
+/* The benchmark, in plain MPI. Each argument is a row, NAME:SIZE; for each, rank 0 prints the row,
+ * its nanoseconds per operation and the cores' distance. A row whose data is wrong ends the job.
  *
  * A first argument of "multiple" asks for MPI_THREAD_MULTIPLE. A collective's name after "i" is its
  * nonblocking form, and a one-sided row's after "own-" uses the program's own memory.
@@ -602,6 +602,7 @@ static bool got_zeros(const struct run *run, int i, double *value)
     return true;
 }
 
+#include "distance.h"
 #include "io_rows.h"
 
 static const struct row rows[] = {
@@ -732,8 +733,12 @@ static double nanoseconds(const struct row *row, struct run *run)
         calls *= 2;
 
     int batches = times[0] > 25 * BATCH_SECONDS ? 1 : BATCHES;
-    for (int i = 0; batches > 1 && i < batches; i++)
+    distance = 0;
+    measure_distance();
+    for (int i = 0; batches > 1 && i < batches; i++) {
         times[i] = time_batch(row, run, calls);
+        measure_distance();
+    }
     qsort(times, (size_t)batches, sizeof times[0], compare);
     return times[batches / 2] * 1e9 / (double)calls / run->operations;
 }
@@ -853,7 +858,7 @@ static void run_row(const char *label)
         result = memory_in_use(&run);
 
     if (rank == 0)
-        printf("%s %.1f\n", label, result);
+        printf("%s %.1f %.0f\n", label, result, distance);
     fflush(stdout);
 }
 

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import os
 import re
 import signal
@@ -11,7 +12,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import libraries
@@ -21,6 +22,19 @@ from libraries import Library
 # For each row and library, one figure a round.
 Figures = dict[str, dict[str, list[float]]]
 
+# Two cores count as near each other up to this many times the least distance that was seen.
+NEAR = 2
+EXTRA_TRIES = 12
+
+
+@dataclass(frozen=True)
+class Sample:
+    value: float
+    distance: float
+
+
+Samples = dict[str, dict[str, list[Sample]]]
+
 
 def launch(library: Library, program: Path, group: Group, limit: float) -> tuple[str, float]:
     """The job's output and seconds. A job that is too slow gives what it has printed so far."""
@@ -28,10 +42,14 @@ def launch(library: Library, program: Path, group: Group, limit: float) -> tuple
     command = [*library.launcher, *(library.crowded if crowded else library.roomy)]
     command += ["-n", str(group.ranks), str(program), *group.options, *group.rows]
 
+    environment = os.environ | library.environment | (library.tcp if group.over_tcp else {})
+    if not crowded:
+        environment["BENCH_DISTANCE"] = "1"
+
     start = time.perf_counter()
     with subprocess.Popen(
         command,
-        env=os.environ | library.environment | (library.tcp if group.over_tcp else {}),
+        env=environment,
         cwd=program.parent,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
@@ -45,42 +63,74 @@ def launch(library: Library, program: Path, group: Group, limit: float) -> tuple
     return output, time.perf_counter() - start
 
 
-def measure(library: Library, program: Path, group: Group, limit: float) -> dict[str, float]:
+def measure(library: Library, program: Path, group: Group, limit: float) -> dict[str, Sample]:
     output, seconds = launch(library, program, group, limit)
-    printed = dict(re.findall(r"^(\S+) ([\d.]+)$", output, re.MULTILINE))
+    printed = {words[0]: words[1:] for words in map(str.split, output.splitlines()) if words}
 
-    if printed.get("ranks") == str(group.ranks):
+    if printed.get("ranks") == [str(group.ranks)]:
         if not group.rows:
-            return {"whole job": seconds * 1e9}
+            return {"whole job": Sample(seconds * 1e9, 0)}
     elif library.name == "keel" or "ranks" in printed:
         raise SystemExit(f"{library.name} failed in the group {group.name}")
     else:
         print(f"({library.name} failed or ran out of time in {group.name})", file=sys.stderr)
-    return {row: float(printed[row]) for row in group.rows if row in printed}
+    return {row: Sample(*map(float, printed[row])) for row in group.rows if row in printed}
+
+
+class Contest:
+    """One group, run by each library in turn. Only figures from when the cores were near count."""
+
+    least_distance = math.inf
+
+    def __init__(self, group: Group, limit: float) -> None:
+        self.group = group
+        self.limit = limit
+        self.samples: Samples = defaultdict(lambda: defaultdict(list))
+
+    def run(self, library: Library, program: Path, rows: list[str]) -> None:
+        results = measure(library, program, replace(self.group, rows=rows), self.limit)
+        for row, sample in results.items():
+            self.samples[row][library.name].append(sample)
+            Contest.least_distance = min(Contest.least_distance, sample.distance or math.inf)
+
+    def near(self, samples: list[Sample]) -> list[float]:
+        return [each.value for each in samples if each.distance <= NEAR * self.least_distance]
+
+    def figures(self) -> Figures:
+        return {
+            row: {name: self.near(samples) for name, samples in each.items() if self.near(samples)}
+            for row, each in self.samples.items()
+        }
+
+    def rows_for(self, name: str, wanted: int) -> list[str]:
+        """Those with too few figures, less any in which this is a peer that is far behind."""
+
+        def is_open(row: dict[str, list[float]]) -> bool:
+            own = row.get(name, [])
+            is_behind = name != "keel" and own and min(own) > 2 * fastest_peer(row)[1]
+            return len(own) < wanted and not is_behind
+
+        figures = self.figures()
+        return [row for row in figures if name in self.samples[row] and is_open(figures[row])]
 
 
 def run_group(
     contenders: list[tuple[Library, Path]], group: Group, rounds: int, limit: float
 ) -> Figures:
-    """Alternates the libraries. A peer that is far behind in every row is not run again."""
-    figures: Figures = defaultdict(lambda: defaultdict(list))
+    contest = Contest(group, limit)
 
-    def is_hopeless(name: str) -> bool:
-        return name != "keel" and all(
-            name not in row or min(row[name]) > 3 * fastest_peer(row)[1] for row in figures.values()
-        )
-
-    for round_number in range(rounds):
+    for library, program in contenders:
+        contest.run(library, program, group.rows)
+    for _ in range(rounds - 1 + EXTRA_TRIES):
         for library, program in contenders:
-            if round_number == 0 or not is_hopeless(library.name):
-                for row, value in measure(library, program, group, limit).items():
-                    figures[row][library.name].append(value)
-    return figures
+            if rows := contest.rows_for(library.name, rounds):
+                contest.run(library, program, rows if group.rows else [])
+    return contest.figures()
 
 
 def fastest_peer(row: dict[str, list[float]]) -> tuple[str, float]:
     medians = {name: statistics.median(values) for name, values in row.items() if name != "keel"}
-    return min(medians.items(), key=lambda item: item[1], default=("none", float("nan")))
+    return min(medians.items(), key=lambda item: item[1], default=("none", math.nan))
 
 
 def report(group: Group, figures: Figures) -> list[float]:
@@ -89,7 +139,7 @@ def report(group: Group, figures: Figures) -> list[float]:
 
     ratios = []
     for row, values in figures.items():
-        own = statistics.median(values["keel"])
+        own = statistics.median(values.get("keel", [math.nan]))
         peer, best = fastest_peer(values)
         ratios.append(best / own)
         print(f"  {row:34}{own:14,.1f}{best:16,.1f}  {peer:12}{best / own:7.2f}x")
@@ -156,6 +206,7 @@ def main() -> None:
             ratios += group_ratios
 
     summarise("\nall rows", ratios)
+    print(f"a cache line crosses between the cores in {Contest.least_distance:.0f} ns")
     if options.json:
         options.json.write_text(json.dumps(everything, indent=1), encoding="utf-8")
 

@@ -2,7 +2,8 @@
  * through the kernel. */
 #include "shm.h"
 
-#include <string.h>
+#include <keel/bytes.h>
+
 #include <sys/mman.h>
 
 /* The bytes of a key. */
@@ -84,7 +85,7 @@ enum keel_result shm_get(struct keel_link *link, const struct keel_buffer *to,
 
     (void)ticket;
     if (source)
-        memcpy(to->address, source + offset, to->size);
+        keel_copy(to->address, source + offset, to->size);
     else if (!link->node->read_memory(link->receiver, to->address, location.address + offset,
                                       to->size))
         return KEEL_FAILED;
@@ -101,7 +102,7 @@ enum keel_result shm_put(struct keel_link *link, const struct keel_buffer *from,
     if (!destination)
         return KEEL_FAILED;
 
-    memcpy(destination + offset, from->address, from->size);
+    keel_copy(destination + offset, from->address, from->size);
     return KEEL_DONE;
 }
 

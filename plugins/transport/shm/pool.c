@@ -85,7 +85,7 @@ static bool take_chunk(struct pool *pool, struct keel_link *link)
     return true;
 }
 
-void *pool_reserve(struct keel_link *link, size_t size)
+__attribute__((noinline)) void *pool_reserve(struct keel_link *link, size_t size)
 {
     struct pool *pool = &link->transport->pool;
     bool fits = link->filling && size <= pool->chunk_size - link->filling->used;

@@ -6,6 +6,8 @@
 /* A packet needs its own lines, those that it may skip at the ring's end, and the next one. */
 #define ROOM_NEEDED (2 * MOST_LINES)
 
+#define LINES_AHEAD 4
+
 static bool has_room(struct keel_link *link)
 {
     const struct place *place = &link->place;
@@ -23,32 +25,55 @@ static bool *holds_payload(struct keel_link *link, const struct line *line)
     return &link->holds_payload[line - link->place.ring->lines];
 }
 
-/* Sends the packet whose payload has been written, in this many lines. */
-static inline void publish(struct keel_link *link, uint32_t label, struct keel_header header,
-                           uint16_t size, size_t lines)
+static void stamp(struct line *line, uint16_t stamp, uint32_t label, struct keel_header header,
+                  uint16_t size)
 {
-    struct line *line = link->place.line;
-    uint16_t stamp = link->place.stamp;
+    line->header = header;
+    atomic_store_explicit(&line->head,
+                          (uint64_t)(label & ~KEEL_MORE) << 32 | (uint32_t)size << 16 | stamp,
+                          memory_order_release);
+}
+
+__attribute__((noinline)) static enum keel_result attract_attention(struct keel_link *link)
+{
+    if (!atomic_load_explicit(&link->place.ring->polled, memory_order_relaxed))
+        knock(&link->mailbox, link->node->arena->local_rank);
+    keel_wake(link->node, link->receiver);
+    return KEEL_DONE;
+}
+
+/* Usually the receiver is awake and polls this ring, and there is nothing to do. */
+static inline enum keel_result announce(struct keel_link *link)
+{
+    /* A burst would otherwise wait for each line in turn. */
+    __builtin_prefetch(link->place.line + LINES_AHEAD, 1);
+
+    keel_light_fence(link->node);
+    if (__builtin_expect(atomic_load_explicit(&link->place.ring->polled, memory_order_relaxed) &&
+                             !atomic_load_explicit(&link->sleeper->asleep, memory_order_relaxed),
+                         true))
+        return KEEL_DONE;
+    return attract_attention(link);
+}
+
+/* Sends the packet whose payload has been written, in this many lines. */
+static inline enum keel_result publish(struct keel_link *link, uint32_t label,
+                                       struct keel_header header, uint16_t size, size_t lines)
+{
+    struct place here = link->place;
 
     for (size_t i = 1; i < lines; i++)
-        *holds_payload(link, line + i) = true;
+        *holds_payload(link, here.line + i) = true;
     advance(&link->place, lines);
 
     /* The receiver looks at the next line next, and old payload there could pass for its stamp. */
     if (__builtin_expect(*holds_payload(link, link->place.line), false)) {
         *holds_payload(link, link->place.line) = false;
-        atomic_store_explicit(&link->place.line->head, stamp, memory_order_relaxed);
+        atomic_store_explicit(&link->place.line->head, here.stamp, memory_order_relaxed);
     }
 
-    line->header = header;
-    atomic_store_explicit(&line->head,
-                          (uint64_t)(label & ~KEEL_MORE) << 32 | (uint32_t)size << 16 | stamp,
-                          memory_order_release);
-
-    keel_light_fence(link->node);
-    if (__builtin_expect(!atomic_load_explicit(&link->place.ring->polled, memory_order_relaxed), 0))
-        knock(&link->mailbox, link->node->arena->local_rank);
-    keel_wake(link->node, link->receiver);
+    stamp(here.line, here.stamp, label, header, size);
+    return announce(link);
 }
 
 /* A link whose own peer is behind waits for it. One that others have left without a chunk goes on
@@ -82,20 +107,17 @@ void *shm_reserve(struct keel_link *link, size_t *size)
 enum keel_result shm_commit(struct keel_link *link, uint32_t label, struct keel_header header,
                             size_t size)
 {
-    if (link->reserved_in_pool) {
-        struct pooled pooled = {pool_commit(link, size), size};
+    if (!link->reserved_in_pool)
+        return publish(link, label, header, (uint16_t)size, lines_for(size));
 
-        memcpy(link->place.line->payload, &pooled, sizeof pooled);
-        publish(link, label, header, POOLED, 1);
-    } else {
-        publish(link, label, header, (uint16_t)size, lines_for(size));
-    }
-    return KEEL_DONE;
+    struct pooled pooled = {pool_commit(link, size), size};
+    memcpy(link->place.line->payload, &pooled, sizeof pooled);
+    return publish(link, label, header, POOLED, 1);
 }
 
-__attribute__((noinline)) static enum keel_result send_long(struct keel_link *link, uint32_t label,
-                                                            struct keel_header header,
-                                                            const char *payload, size_t size)
+__attribute__((noinline, flatten)) static enum keel_result
+send_long(struct keel_link *link, uint32_t label, struct keel_header header, const char *payload,
+          size_t size)
 {
     size_t granted = size;
     char *room = shm_reserve(link, &granted);
@@ -117,12 +139,18 @@ __attribute__((noinline)) static enum keel_result send_long(struct keel_link *li
 enum keel_result shm_send(struct keel_link *link, uint32_t label, struct keel_header header,
                           const void *payload, size_t size)
 {
-    if (size > 32 || link->place.lines_passed > link->room_until)
+    struct place *place = &link->place;
+
+    if (__builtin_expect(size > 32 || place->lines_passed > link->room_until ||
+                             *holds_payload(link, place->line + 1),
+                         false))
         return send_long(link, label, header, payload, size);
 
-    keel_copy(link->place.line->payload, payload, size);
-    publish(link, label, header, (uint16_t)size, 1);
-    return KEEL_DONE;
+    struct line *line = place->line;
+    keel_copy(line->payload, payload, size);
+    stamp(line, place->stamp, label, header, (uint16_t)size);
+    advance(place, 1);
+    return announce(link);
 }
 
 bool shm_arm(struct keel_transport *transport)

@@ -129,6 +129,7 @@ static struct keel_link *make_link(struct keel_transport *transport, int receive
     link->place = first_place(keel_arena_at(transport->arena, offset), lines);
     link->place.ring->sender = transport->host->self.rank;
     link->node = transport->host->node;
+    link->sleeper = &link->node->sleepers[receiver];
     link->receiver = receiver;
     link->transport = transport;
     link->mailbox = mailbox_of(transport, receiver);

@@ -32,6 +32,7 @@ struct keel_link {
     struct place place;
     uint64_t room_until; /* lines up to this count are known to be free */
     const struct keel_node *node;
+    const struct keel_sleeper *sleeper;
     int receiver;
     bool refused;
 

@@ -1,0 +1,70 @@
+/* How long a cache line takes between the cores of two ranks, measured without MPI. It is the floor
+ * of a latency; and a virtual machine's cores move, which changes it fourfold within seconds. */
+#ifndef KEEL_BENCH_DISTANCE_H
+#define KEEL_BENCH_DISTANCE_H
+
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define ROUND_TRIPS 250
+
+static struct {
+    _Alignas(4096) atomic_long turn;
+} * lines;
+
+/* The largest since it was last zeroed, in nanoseconds. It stays 0 unless BENCH_DISTANCE says
+ * that there are two ranks with a core each. */
+static double distance;
+
+static bool share_lines(void)
+{
+    char name[40];
+
+    snprintf(name, sizeof name, "/keel-bench-%d", (int)getpid());
+    MPI_Bcast(name, sizeof name, MPI_CHAR, 0, WORLD);
+
+    int file = shm_open(name, O_RDWR | O_CREAT, 0600);
+    bool is_sized = file >= 0 && ftruncate(file, 2 * sizeof *lines) == 0;
+    lines = mmap(NULL, 2 * sizeof *lines, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+
+    MPI_Barrier(WORLD);
+    shm_unlink(name);
+    close(file);
+    return is_sized && lines != MAP_FAILED;
+}
+
+static void cross(int times)
+{
+    static long turn;
+
+    for (long end = turn + times; turn < end; turn++) {
+        if (rank == 0)
+            atomic_store_explicit(&lines[0].turn, turn + 1, memory_order_release);
+        while (atomic_load_explicit(&lines[partner].turn, memory_order_acquire) <= turn)
+            continue;
+        if (rank == 1)
+            atomic_store_explicit(&lines[1].turn, turn + 1, memory_order_release);
+    }
+}
+
+static void measure_distance(void)
+{
+    if (size != 2 || !getenv("BENCH_DISTANCE"))
+        return;
+    if (!lines && !share_lines())
+        MPI_Abort(WORLD, 1);
+
+    double least = 1e9;
+    for (int tries = 0; tries < 4; tries++) {
+        double start = MPI_Wtime();
+
+        cross(ROUND_TRIPS);
+        double nanoseconds = (MPI_Wtime() - start) * 1e9 / (2 * ROUND_TRIPS);
+        least = nanoseconds < least ? nanoseconds : least;
+    }
+    distance = least > distance ? least : distance;
+}
+
+#endif
