@@ -3,7 +3,9 @@
  *
  * A first argument of "multiple" asks for MPI_THREAD_MULTIPLE. A collective's name after "i" is its
  * nonblocking form, and a one-sided row's after "own-" uses the program's own memory.
- * Point-to-point and one-sided rows pair each even rank with the next. */
+ * Point-to-point and one-sided rows pair each even rank with the next.
+ *
+ * BENCH_ROWS names a pipe of further rows, in records of RECORD_BYTES: a copy for each rank. */
 #include <mpi.h>
 
 #include <stdbool.h>
@@ -13,11 +15,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #define WORLD MPI_COMM_WORLD
 #define BATCH_SECONDS 0.004
 #define BATCHES 5
 #define WINDOW 64
 #define HALO 12
+#define RECORD_BYTES 64
 
 struct run {
     const char *label;
@@ -716,31 +722,38 @@ static double time_batch(const struct row *row, struct run *run, long calls)
     return seconds;
 }
 
+struct batch {
+    double value;
+    double distance;
+};
+
 static int compare(const void *left, const void *right)
 {
-    return (*(const double *)left > *(const double *)right) -
-           (*(const double *)left < *(const double *)right);
+    const struct batch *a = left;
+    const struct batch *b = right;
+
+    return (a->value > b->value) - (a->value < b->value);
 }
 
 /* The search for a batch's length is the warm-up too. A very slow row gets a single batch. */
-static double nanoseconds(const struct row *row, struct run *run)
+static struct batch median_batch(const struct row *row, struct run *run)
 {
-    double times[BATCHES];
+    struct batch batches[BATCHES];
     long calls = 2;
 
     time_batch(row, run, 1);
-    while ((times[0] = time_batch(row, run, calls)) < BATCH_SECONDS)
+    while ((batches[0].value = time_batch(row, run, calls)) < BATCH_SECONDS)
         calls *= 2;
 
-    int batches = times[0] > 25 * BATCH_SECONDS ? 1 : BATCHES;
-    distance = 0;
-    measure_distance();
-    for (int i = 0; batches > 1 && i < batches; i++) {
-        times[i] = time_batch(row, run, calls);
-        measure_distance();
+    int count = batches[0].value > 25 * BATCH_SECONDS ? 1 : BATCHES;
+    for (int i = 0; i < count; i++) {
+        if (count > 1)
+            batches[i].value = time_batch(row, run, calls);
+        batches[i].value *= 1e9 / (double)calls / run->operations;
+        batches[i].distance = measure_distance();
     }
-    qsort(times, (size_t)batches, sizeof times[0], compare);
-    return times[batches / 2] * 1e9 / (double)calls / run->operations;
+    qsort(batches, (size_t)count, sizeof batches[0], compare);
+    return batches[count / 2];
 }
 
 static char *new_buffer(const struct run *run)
@@ -851,14 +864,15 @@ static void run_row(const char *label)
         open_window(&run);
     fill(row, &run);
 
-    double result = is_memory ? 0 : nanoseconds(row, &run);
+    struct batch result = is_memory ? (struct batch){0} : median_batch(row, &run);
     check(row, &run);
     clean_up(row, &run);
     if (is_memory)
-        result = memory_in_use(&run);
+        result.value = memory_in_use(&run);
 
+    MPI_Barrier(WORLD);
     if (rank == 0)
-        printf("%s %.1f %.0f\n", label, result, distance);
+        printf("%s %.1f %.0f\n", label, result.value, result.distance);
     fflush(stdout);
 }
 
@@ -872,12 +886,19 @@ int main(int argc, char **argv)
     MPI_Comm_size(WORLD, &size);
     partner = rank ^ 1;
 
-    for (int i = 1 + multiple; i < argc; i++)
-        run_row(argv[i]);
+    const char *path = getenv("BENCH_ROWS");
+    int requests = path ? open(path, O_RDONLY) : -1;
 
     MPI_Barrier(WORLD);
     if (rank == 0)
         printf("ranks %d\n", size);
+    fflush(stdout);
+
+    for (int i = 1 + multiple; i < argc; i++)
+        run_row(argv[i]);
+    for (char row[RECORD_BYTES + 1] = ""; requests >= 0 && read(requests, row, RECORD_BYTES) > 0;)
+        run_row(row);
+
     MPI_Finalize();
     return 0;
 }

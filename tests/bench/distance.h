@@ -14,10 +14,6 @@ static struct {
     _Alignas(4096) atomic_long turn;
 } * lines;
 
-/* The largest since it was last zeroed, in nanoseconds. It stays 0 unless BENCH_DISTANCE says
- * that there are two ranks with a core each. */
-static double distance;
-
 static bool share_lines(void)
 {
     char name[40];
@@ -49,10 +45,11 @@ static void cross(int times)
     }
 }
 
-static void measure_distance(void)
+/* In nanoseconds. It is 0 unless BENCH_DISTANCE says that the two ranks have a core each. */
+static double measure_distance(void)
 {
     if (size != 2 || !getenv("BENCH_DISTANCE"))
-        return;
+        return 0;
     if (!lines && !share_lines())
         MPI_Abort(WORLD, 1);
 
@@ -64,7 +61,7 @@ static void measure_distance(void)
         double nanoseconds = (MPI_Wtime() - start) * 1e9 / (2 * ROUND_TRIPS);
         least = nanoseconds < least ? nanoseconds : least;
     }
-    distance = least > distance ? least : distance;
+    return least;
 }
 
 #endif
