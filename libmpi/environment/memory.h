@@ -5,8 +5,9 @@
 #include "info/info.h"
 
 /* In a segment if it has at least `shareable_from` bytes and one can be had, and aligned as the
- * hints ask. mpi_free_mem frees it. */
+ * hints ask. */
 int memory_allocate(MPI_Aint size, MPI_Aint shareable_from, const struct info *hints,
                     void **memory);
+void memory_free(void *memory);
 
 #endif

@@ -35,7 +35,7 @@ static void free_memory(struct win *win)
         free(win->targets[win->comm->rank].control);
 
     window_forget_regions(win);
-    mpi_free_mem(win->allocation);
+    memory_free(win->allocation);
 }
 
 static void destroy(struct object *object)

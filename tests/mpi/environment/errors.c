@@ -1,5 +1,5 @@
-/* Error handlers, and the classes, codes and strings that users add.
- * ranks: 1
+/* Error handlers, the classes, codes and strings that users add, and wrong calls of MPI_Free_mem.
+ * ranks: 1 2
  */
 #include "check.h"
 
@@ -87,6 +87,17 @@ static void added_codes(void)
     CHECK_EQUAL(*last, MPI_ERR_LASTCODE);
 }
 
+static void freeing_memory(MPI_Aint bytes)
+{
+    char *block;
+
+    CHECK_EQUAL(MPI_Alloc_mem(bytes, MPI_INFO_NULL, &block), MPI_SUCCESS);
+    CHECK_FAILS(MPI_Free_mem(block + 1), MPI_ERR_BASE, "not from MPI_Alloc_mem");
+    CHECK_EQUAL(MPI_Free_mem(block), MPI_SUCCESS);
+    CHECK_FAILS(MPI_Free_mem(block), MPI_ERR_BASE, "has been freed");
+    CHECK_EQUAL(MPI_Free_mem(NULL), MPI_SUCCESS);
+}
+
 int main(void)
 {
     start_test();
@@ -95,6 +106,8 @@ int main(void)
     return_errors();
     every_class_has_a_string();
     added_codes();
+    freeing_memory(0);
+    freeing_memory(1 << 20);
     CHECK_FAILS(MPI_Init(NULL, NULL), MPI_ERR_OTHER, "has been called already");
     return MPI_Finalize();
 }
