@@ -41,6 +41,16 @@ def test_rank_counts(mpiexec, actor, tmp_path, line, size):
     assert lines(mpiexec(line, actor)) == [f"{rank} of {size}" for rank in range(size)]
 
 
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_line_ends_change_nothing(mpiexec, tmp_path, ending):
+    good = ["# a", "localhost slots=2 # b", "", "localhost:3"]
+    (tmp_path / "good").write_bytes(ending.join(good).encode())
+    (tmp_path / "bad").write_bytes(ending.join([*good, "localhost slots=x", ""]).encode())
+
+    assert lines(mpiexec("-f good printenv KEEL_SIZE")) == ["5"] * 5
+    assert "bad:5 " in mpiexec("-f bad true").stderr
+
+
 def test_the_default_is_the_usable_cores(keel, linux_only):
     assert output("taskset", "-c", min(os.sched_getaffinity(0)), keel.mpiexec, "echo") == "\n"
 

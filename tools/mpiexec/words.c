@@ -70,13 +70,24 @@ static struct texts split_line(char *line, const char *place)
     struct texts words = {0};
 
     for (;;) {
-        char *word = line + strspn(line, " \t\r\v\f");
+        char *word = line + strspn(line, " \t\v\f");
 
         if (!*word || *word == '#')
             return words;
         line = unquote(word, place);
         add_text(&words, word);
     }
+}
+
+/* Like strsep, for lines that end in LF, CR or both. */
+static char *next_line(char **rest)
+{
+    bool has_both = strncmp(*rest + strcspn(*rest, "\r\n"), "\r\n", 2) == 0;
+    char *line = strsep(rest, "\r\n");
+
+    if (has_both)
+        ++*rest;
+    return line;
 }
 
 void read_lines(const char *path, void (*take)(void *context, const char *place, char **words),
@@ -90,7 +101,7 @@ void read_lines(const char *path, void (*take)(void *context, const char *place,
 
     for (int number = 1; rest; number++) {
         char *place = format_text("%s:%d", path, number);
-        struct texts words = split_line(strsep(&rest, "\n"), place);
+        struct texts words = split_line(next_line(&rest), place);
 
         if (words.count > 0)
             take(context, place, words.items);
