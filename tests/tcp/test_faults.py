@@ -137,6 +137,31 @@ def test_the_address_that_works_is_found(keel, modes):
     succeeded(cluster.run(*across(keel, "interfaces=10.77.0.0/24"), modes))
 
 
+def test_the_options_of_other_launchers_confine_the_connections(keel, cluster, severed):
+    for number, host in enumerate(cluster.hosts, 1):
+        cluster.on(host, "ip", "address", "add", f"10.78.0.{number}/24", "dev", "eth0",
+                   "label", "eth0:fast")  # fmt: skip
+
+    first, count = "btl_tcp_port_min_v4", "btl_tcp_port_range_v4"
+    for line, env, listener in [
+        ("", {}, "10.77.0."),
+        ("-iface eth0:fast", {}, "10.78.0."),
+        ("--mca btl tcp,self --mca btl_tcp_if_include 10.78.0.0/24", {}, "10.78.0."),
+        ("--mca btl_tcp_if_exclude lo,eth0", {}, "10.78.0."),
+        ("", {"OMPI_MCA_btl_tcp_if_include": "eth0:fast"}, "10.78.0."),
+        ("-iface eth0", {"HYDRA_IFACE": "eth0:fast"}, "10.77.0."),
+        (f"--mca {count} 1 --mca {first} 5000", {}, ":5000 "),
+        ("", {f"OMPI_MCA_{first}": 5001, f"OMPI_MCA_{count}": 9}, ":5001 "),
+    ]:
+        command = [*across(keel), *line.split(), severed, "forever"]
+        job = cluster.start(*command, env=env, stdin=subprocess.PIPE)
+        goes_on(job)
+
+        connections = cluster.on("n1", "ss", "-Htn", "state", "established").splitlines()
+        assert connections and all(listener in each + " " for each in connections), (line, env)
+        succeeded(finish(job))
+
+
 def test_hosts_with_only_ipv6(keel, modes):
     result = Cluster(ipv6=True).run(*across(keel), modes, env={"KEEL_LOG": "transport=debug"})
     assert (result.returncode, result.stderr.count("is reached through tcp")) == (0, 2)
@@ -146,6 +171,9 @@ def test_hosts_with_only_ipv6(keel, modes):
     "setting, message",
     [
         ("interfaces=eht0", 'transport.tcp.interfaces is "eht0", but localhost has no such'),
+        ("interfaces=lo,10.0.0.0/x", 'is "lo,10.0.0.0/x"; write a subnet as in'),
+        ("exclude=10.0.0.0/", 'transport.tcp.exclude is "10.0.0.0/"; write a subnet as in'),
+        ("exclude=10.0.0.0/33", "write a subnet as in"),
         ("ports=9-3", 'transport.tcp.ports is "9-3"; give a range'),
         ("ports=50200", "needs one for each rank of a host"),
     ],

@@ -4,8 +4,10 @@
 #include "words.h"
 
 #include <ctype.h>
+#include <netinet/in.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 struct translation {
     const char *theirs;
@@ -52,6 +54,8 @@ static const struct translation variables[] = {
     {"I_MPI_HYDRA_BOOTSTRAP_EXEC_EXTRA_ARGS", "plm_rsh_args"},
     {"OMPI_MCA_btl_tcp_if_include", "btl_tcp_if_include"},
     {"OMPI_MCA_btl_tcp_if_exclude", "btl_tcp_if_exclude"},
+    {"OMPI_MCA_btl_tcp_port_min_v4", "btl_tcp_port_min_v4"},
+    {"OMPI_MCA_btl_tcp_port_range_v4", "btl_tcp_port_range_v4"},
     {"HYDRA_IFACE", "btl_tcp_if_include"},
     {NULL, NULL},
 };
@@ -118,6 +122,19 @@ static void set_remote_shell(struct request *request, const char *list)
     free(first);
 }
 
+/* The two halves of the range come in either order, and each has a default. */
+static void set_ports(struct request *request, int *half, const char *key, const char *value)
+{
+    *half = parse_number(key, value, 1, UINT16_MAX);
+
+    int first = request->first_port ? request->first_port : IPPORT_RESERVED;
+    int last = request->port_count ? MIN(first + request->port_count - 1, UINT16_MAX) : UINT16_MAX;
+    char *range = format_text("%d-%d", first, last);
+
+    override_setting(request, "transport.tcp.ports", range);
+    free(range);
+}
+
 static bool is_either(const char *key, const char *one, const char *other)
 {
     return strcmp(key, one) == 0 || strcmp(key, other) == 0;
@@ -141,6 +158,10 @@ void apply_mca(struct request *request, const char *key, const char *value)
         add_host_file(request, &request->shared.hosts, value);
     else if (strcmp(key, "btl") == 0)
         choose_transports(request, value);
+    else if (is_either(key, "btl_tcp_port_min_v4", "btl_tcp_port_min_v6"))
+        set_ports(request, &request->first_port, key, value);
+    else if (is_either(key, "btl_tcp_port_range_v4", "btl_tcp_port_range_v6"))
+        set_ports(request, &request->port_count, key, value);
     else if (strcmp(key, "hwloc_base_binding_policy") == 0)
         parse_bind_to(request, value);
     else if (strcmp(key, "rmaps_base_mapping_policy") == 0)

@@ -65,6 +65,9 @@ struct request {
     bool is_guessing; /* a remote host's capacity was needed before it was known */
     bool shows_map;
 
+    int first_port; /* with the count, Open MPI's form of transport.tcp.ports; 0 if not given */
+    int port_count;
+
     struct texts overrides; /* of settings */
     struct launch launch;
 };

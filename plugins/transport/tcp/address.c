@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #define V4_OFFSET 12
+#define ITEM_SIZE 64
 #define SEPARATORS ", \t"
 
 static const struct subnet any_v4 = {{[10] = 0xff, 0xff}, 8 * V4_OFFSET};
@@ -55,8 +56,12 @@ static bool parse_subnet(char *text, struct subnet *subnet)
     long bits = 128;
 
     if (slash) {
+        char *end;
+
         *slash = '\0';
-        bits = strtol(slash + 1, NULL, 10);
+        bits = strtol(slash + 1, &end, 10);
+        if (end == slash + 1 || *end || bits < 0 || bits > (strchr(text, ':') ? 128 : 32))
+            return false;
     }
 
     *subnet = any_v4;
@@ -65,23 +70,42 @@ static bool parse_subnet(char *text, struct subnet *subnet)
     else if (inet_pton(AF_INET6, text, subnet->bytes) != 1)
         return false;
 
-    subnet->prefix_bits = (unsigned char)(bits < 0 || bits > 128 ? 128 : bits);
+    subnet->prefix_bits = (unsigned char)(bits > 128 ? 128 : bits);
     return true;
+}
+
+/* Copies the list's next item, and moves past it. False at the end. */
+static bool next_item(const char **list, char item[ITEM_SIZE])
+{
+    const char *start = *list + strspn(*list, SEPARATORS);
+    size_t length = strcspn(start, SEPARATORS);
+
+    snprintf(item, ITEM_SIZE, "%.*s", (int)length, start);
+    *list = start + length;
+    return length > 0;
 }
 
 static bool is_listed(const char *list, const char *name, const struct subnet *address)
 {
-    for (size_t length; *(list += strspn(list, SEPARATORS)); list += length) {
-        struct subnet subnet;
-        char item[64];
+    struct subnet subnet;
 
-        length = strcspn(list, SEPARATORS);
-        snprintf(item, sizeof item, "%.*s", (int)length, list);
+    for (char item[ITEM_SIZE]; next_item(&list, item);)
         if (fnmatch(item, name, 0) == 0 ||
             (parse_subnet(item, &subnet) && contains(&subnet, address)))
             return true;
-    }
     return false;
+}
+
+/* No interface has a slash in its name. */
+static bool check_subnets(const char *setting, const char *list, struct keel_error *error)
+{
+    const char *rest = list;
+
+    for (char item[ITEM_SIZE]; next_item(&rest, item);)
+        if (strchr(item, '/') && !parse_subnet(item, &(struct subnet){0}))
+            return keel_fail(error, "transport.tcp.%s is \"%s\"; write a subnet as in 10.1.0.0/16",
+                             setting, list);
+    return true;
 }
 
 static bool is_usable(const struct ifaddrs *interface)
@@ -97,6 +121,9 @@ bool find_whereabouts(struct whereabouts *own, const char *include, const char *
 {
     struct ifaddrs *interfaces;
     bool any_included = !*include;
+
+    if (!check_subnets("interfaces", include, error) || !check_subnets("exclude", exclude, error))
+        return false;
 
     gethostname(own->host, sizeof own->host - 1);
     if (getifaddrs(&interfaces) != 0)
