@@ -19,9 +19,15 @@ def message(kind, *fields):
     return struct.pack(">ii", len(body), kind) + body
 
 
+def frame(kind, size=0, first=0, second=0):
+    return struct.pack("=QIIQQ", 0, 0, kind | size << 8, first, second)
+
+
 PLACE = message(1, 2, 0, 1, 1, 20000, b"\0", 1, b"a=b\0", b"n1\0", b"me\0", 22)
 PLAN = message(8, 1, 2, bytes(32), 2, 2, 1, 0, 500, 0, 0, 0, *[0] * 6, b"\0", 0, 0, 1)
 APPLICATION = message(9, 2, 1, b"true\0", 1, b"A=1\0", 0, 1, b"/\0", b"\0")
+
+TCP = ROOT / "plugins/transport/tcp"
 
 TARGETS = {
     "daemon_stream": (
@@ -40,6 +46,13 @@ TARGETS = {
             b"\3n1 2 n2 4",
             b"\4a,r[1-2]n[1,3]\n2(x3),1",
             b"\5a:2,n[1-3]:2,fd00::2",
+        ],
+    ),
+    "tcp_frames": (
+        " ".join(f"plugins/transport/tcp/{each.stem}" for each in sorted(TCP.glob("*.c"))),
+        [
+            frame(0, 5) + b"hello" + frame(2) + frame(0) + frame(3),
+            frame(1, 0, 2, 40) + bytes(range(40)) + frame(1) + frame(0, 65536),
         ],
     ),
     "pmi_replies": (
@@ -66,7 +79,7 @@ def test_fuzzing(keel, tmp_path, name):
         *["clang", "-std=c11", "-D_GNU_SOURCE", "-g", "-fno-sanitize-recover=all"],
         *["-fsanitize=fuzzer,address,undefined", *(f"-I{each}" for each in folders)],
         *[Path(__file__).with_name(f"{name}.c"), *sources, "-o", tmp_path / name],
-        *[f"-L{keel.lib}", f"-Wl,-rpath,{keel.lib}", "-lkeel-core", "-levent_core"],
+        *[f"-L{keel.lib}", f"-Wl,-rpath,{keel.lib}", "-lkeel-core", "-levent_core", "-lsodium"],
     )
 
     (tmp_path / "corpus").mkdir()

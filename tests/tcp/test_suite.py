@@ -34,3 +34,24 @@ def test_on_shm_and_tcp_over_two_hosts(keel, cluster, program, tmp_path):
     ranks = ranks_for(program)
     hosts = f"n1:{ranks - ranks // 2},n2:{ranks // 2}"
     succeeded(cluster.run(keel.mpiexec, "-H", hosts, keel.compile(program), cwd=tmp_path))
+
+
+@pytest.mark.parametrize("mapping", ["slot", "node"])
+def test_hier_is_used_and_sends_fewer_messages_between_hosts(keel, cluster, mapping):
+    command = [keel.mpiexec, "-H", "n1:4,n2:4", "--map-by", mapping]
+    command.append(keel.compile(TESTS / "tcp/crossings.c"))
+
+    def crossings(result):
+        lines = succeeded(result, quiet=False).splitlines()
+        return {name: int(count) for name, count in map(str.split, lines)}
+
+    default = cluster.run(*command, env={"KEEL_LOG": "collective=debug"})
+    flat = crossings(cluster.run(*command, env={"KEEL_COLLECTIVE": "p2p"}))
+
+    assert crossings(default) == {"allreduce": 2, "bcast": 1}
+    assert flat["bcast"] > 1
+
+    # To give the same bits as hier, p2p too reduces within each host first.
+    assert flat["allreduce"] == 2
+    for name in flat:
+        assert f"{name} of 8 bytes on 8 ranks: hier" in default.stderr

@@ -1,7 +1,7 @@
 /* Control variables are the settings, and performance variables count what really happens.
  * ranks: 2
  */
-#include "check.h"
+#include "gauge.h"
 
 #include <unistd.h>
 
@@ -90,26 +90,6 @@ static void categories(void)
     MPI_T_pvar_get_index("engine.posted_receives", MPI_T_PVAR_CLASS_LEVEL, &found[1]);
     MPI_T_event_get_index("engine.unexpected_message", &found[2]);
     CHECK(memcmp(indices, found, 3 * sizeof(int)) == 0);
-}
-
-static MPI_T_pvar_session session;
-
-static MPI_T_pvar_handle gauge(const char *variable, int class)
-{
-    MPI_T_pvar_handle handle;
-    int index;
-
-    CHECK_EQUAL(MPI_T_pvar_get_index(variable, class, &index), MPI_SUCCESS);
-    CHECK_EQUAL(MPI_T_pvar_handle_alloc(session, index, NULL, &handle, &count), MPI_SUCCESS);
-    return handle;
-}
-
-static long long reading(MPI_T_pvar_handle handle)
-{
-    unsigned long long value;
-
-    CHECK_EQUAL(MPI_T_pvar_read(session, handle, &value), MPI_SUCCESS);
-    return (long long)value;
 }
 
 static void queue_lengths(void)
