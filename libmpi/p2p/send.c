@@ -13,8 +13,11 @@ OUT_OF_LINE static int send_and_wait(struct data data, int dest, int tag, const 
     send.synchronous = synchronous;
     send.urgent = true;
 
+    /* Another thread may free the type meanwhile. */
+    struct datatype *type = retain_type(&data);
     start_send(&send);
     engine_wait(&send.completion);
+    object_release(type);
     return MPI_SUCCESS;
 }
 

@@ -8,6 +8,7 @@ from .passing import passing
 from .table import Parameter, Procedure
 
 BANNER = "/* Generated from the API table. */"
+HELD = ("comm", "datatype", "group", "info", "op")
 
 
 def passed(parameters: tuple[Parameter, ...]) -> list[Parameter]:
@@ -45,9 +46,9 @@ def implementation_header(procedures: list[Procedure]) -> str:
     return "\n".join(lines)
 
 
-def step(call: str, condition: str = "") -> str:
+def step(call: str, condition: str = "", label: str = "done") -> str:
     guard = f"({condition}) && " if condition else ""
-    return f"if (unlikely({guard}(code = {call})))\n        goto done;"
+    return f"if (unlikely({guard}(code = {call})))\n        goto {label};"
 
 
 def implementation_call(procedure: Procedure) -> str:
@@ -71,11 +72,24 @@ def culprit(procedure: Procedure) -> str:
     return "NULL"
 
 
+def held_objects(procedure: Procedure) -> list[str]:
+    """What another thread may free while the call waits, or runs a callback, without the lock."""
+    if "hot" in procedure.flags and "waits" not in procedure.flags:
+        return []
+    return [
+        each.name
+        for each in procedure.parameters
+        if each.kind.struct in HELD and each.direction == "in" and each.length is None
+    ]
+
+
 def checked_body(procedure: Procedure) -> list[str]:
     parameters = [(each, passing(each)) for each in passed(procedure.all_parameters)]
     blamed = culprit(procedure)
     is_tool = "tool" in procedure.flags
     raising = f'error_raise_and_unlock({blamed}, "MPI_{procedure.name}", code)'
+    if is_tool:
+        raising = "tool_fail_and_unlock(code)"
 
     # The culprit is found first, so that its handler hears of the other arguments' faults.
     checks = sorted(
@@ -86,19 +100,31 @@ def checked_body(procedure: Procedure) -> list[str]:
         ),
         key=lambda check: check[:2],
     )
-    return [
+    failing = [statement for _, how in parameters for statement in how.on_failure]
+    held = held_objects(procedure)
+    releases = [f"object_release({name});" for name in held]
+    after_call = "release" if held else "done"
+
+    lines = [
         *(f"{how.local};" for _, how in parameters),
         "int code;\n",
         "lock();",
         *([step("check_tool_started()")] if is_tool and procedure.name != "T_init_thread" else []),
         *(text for _, _, text in checks),
-        step(implementation_call(procedure)),
-        *(step(call) for _, how in parameters for call in how.results),
+        *(f"if ({name})\n        object_retain({name});" for name in held),
+        step(implementation_call(procedure), label=after_call),
+        *(step(call, label=after_call) for _, how in parameters for call in how.results),
+        *releases,
         "unlock();",
         "return MPI_SUCCESS;\n\ndone:",
-        *(statement for _, how in parameters for statement in how.on_failure),
-        f"return {'tool_fail_and_unlock(code)' if is_tool else raising};",
+        *failing,
+        f"return {raising};",
     ]
+    if held:
+        # The error handler needs the culprit, so the objects are released after it has run.
+        lines += ["\nrelease:", *failing, f"code = {raising};"]
+        lines += ["lock();", *releases, "unlock();", "return code;"]
+    return lines
 
 
 def body(procedure: Procedure) -> list[str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from .kinds import Kind, kind_named
 
 ROW = re.compile(
-    r"(?P<name>\w+)\((?P<parameters>.*)\)(?P<flags>( (hot|collective|direct|cast|tool))*)"
+    r"(?P<name>\w+)\((?P<parameters>.*)\)(?P<flags>( (hot|waits|collective|direct|cast|tool))*)"
     r"( -> (?P<result>\w+))?( = (?P<shared>\w+))?"
 )
 PARAMETER = re.compile(
