@@ -59,7 +59,8 @@ static inline void start_receive(struct receive *receive)
     complete(&receive->completion);
 }
 
-COLD int fail_truncated(const struct receive *receive);
+/* Fails if the message was too long, or did not suit the derived type. */
+OUT_OF_LINE int check_message_size(const struct receive *receive);
 
 /* Fills the status of a receive that is done, and gives its error code. */
 static inline int receive_outcome(const struct receive *receive, MPI_Status *status)
@@ -72,7 +73,7 @@ static inline int receive_outcome(const struct receive *receive, MPI_Status *sta
     bool fits = receive->message_size <= receive->data.size;
     status_set(status, receive->envelope.source, receive->envelope.tag,
                (MPI_Count)(fits ? receive->message_size : receive->data.size), false);
-    return likely(fits) ? MPI_SUCCESS : fail_truncated(receive);
+    return likely(fits && !receive->data.type) ? MPI_SUCCESS : check_message_size(receive);
 }
 
 /* The user may free a datatype while an operation still needs it. */

@@ -1,16 +1,34 @@
 /* Receives. */
+#include "datatype/signature.h"
 #include "engine/progress.h"
 #include "error/error.h"
 #include "p2p/message.h"
 #include "procedures.h"
 
-int fail_truncated(const struct receive *receive)
+static COLD int fail_truncated(const struct receive *receive)
 {
     return fail(MPI_ERR_TRUNCATE,
                 "the message from rank %d with tag %d has %zu bytes, but count and datatype give "
                 "room for %zu",
                 receive->envelope.source, receive->envelope.tag, receive->message_size,
                 receive->data.size);
+}
+
+int check_message_size(const struct receive *receive)
+{
+    size_t size = receive->message_size;
+
+    if (size > receive->data.size)
+        return fail_truncated(receive);
+    if (size == receive->data.size ||
+        signature_convert(receive->data.type->signature, (MPI_Count)size, IN_BYTES, IN_ELEMENTS) !=
+            MPI_UNDEFINED)
+        return MPI_SUCCESS;
+
+    return fail(MPI_ERR_TYPE,
+                "the message from rank %d with tag %d has %zu bytes, which end inside a basic "
+                "element of datatype; it was sent as other types",
+                receive->envelope.source, receive->envelope.tag, size);
 }
 
 int mpi_recv(void *buf, MPI_Count count, struct datatype *datatype, int source, int tag,

@@ -169,6 +169,9 @@ static void check_external(const struct array *array, const struct model *model)
     free(packed);
 }
 
+/* It returns its errors. */
+static MPI_Comm lenient;
+
 /* Every rank has the same array, so each knows what its neighbour sends. */
 static void check_messages(const struct array *array)
 {
@@ -176,15 +179,20 @@ static void check_messages(const struct array *array)
     int previous = (rank + size - 1) % size;
     int cut = between(0, array->size);
     unsigned char *memory = blank(array);
+    MPI_Status status;
+    int elements;
 
     MPI_Sendrecv(base_of(array, array->memory), array->count, array->type, next, 0,
                  base_of(array, memory), array->count, array->type, previous, 0, MPI_COMM_WORLD,
                  MPI_STATUS_IGNORE);
     check_arrival(array, memory, array->size);
 
+    /* A message that ends inside an element may be an error, but its bytes arrive all the same. */
     memory = blank(array);
-    MPI_Sendrecv(array->packed, cut, MPI_PACKED, next, 0, base_of(array, memory), array->count,
-                 array->type, previous, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    int code = MPI_Sendrecv(array->packed, cut, MPI_PACKED, next, 0, base_of(array, memory),
+                            array->count, array->type, previous, 0, lenient, &status);
+    MPI_Get_elements(&status, array->type, &elements);
+    CHECK(code == MPI_SUCCESS || (code == MPI_ERR_TYPE && elements == MPI_UNDEFINED));
     check_arrival(array, memory, cut);
 }
 
@@ -247,6 +255,9 @@ int main(int argc, char **argv)
     int moved = 0;
 
     start_test();
+    MPI_Comm_dup(MPI_COMM_WORLD, &lenient);
+    MPI_Comm_set_errhandler(lenient, MPI_ERRORS_RETURN);
+
     for (int round = first; round < first + rounds; round++) {
         seed = (uint64_t)round;
 
@@ -260,5 +271,6 @@ int main(int argc, char **argv)
     }
 
     CHECK(moved >= rounds * 3 / 4);
+    MPI_Comm_free(&lenient);
     MPI_Finalize();
 }

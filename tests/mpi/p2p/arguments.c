@@ -78,11 +78,30 @@ static void truncation(void)
     CHECK(requests[0] == MPI_REQUEST_NULL && requests[1] == MPI_REQUEST_NULL);
 }
 
+static void mismatched_types(void)
+{
+    int numbers[3];
+    MPI_Datatype spaced;
+
+    MPI_Type_vector(2, 1, 2, MPI_INT, &spaced);
+    MPI_Type_commit(&spaced);
+
+    CHECK_FAILS(MPI_Sendrecv("hello", 5, MPI_CHAR, 1 - rank, 4, numbers, 1, spaced, 1 - rank, 4,
+                             WORLD, MPI_STATUS_IGNORE),
+                MPI_ERR_TYPE, "5 bytes, which end inside a basic element");
+    CHECK_EQUAL(MPI_Sendrecv(&rank, 1, MPI_INT, 1 - rank, 4, numbers, 1, spaced, 1 - rank, 4, WORLD,
+                             MPI_STATUS_IGNORE),
+                MPI_SUCCESS);
+    CHECK_EQUAL(numbers[0], 1 - rank);
+    MPI_Type_free(&spaced);
+}
+
 int main(void)
 {
     start_test();
     return_errors();
 
+    mismatched_types();
     plain_arguments();
     handles();
     truncation();
