@@ -108,7 +108,14 @@ def test_a_stopped_rank_is_no_outage(keel, severed):
     succeeded(finish(job))
 
 
-@pytest.mark.parametrize("verdict, cause", [("drop", "timed out"), ("reject", "refused")])
+@pytest.mark.parametrize(
+    "verdict, cause",
+    [
+        ("drop", "Connection timed out"),
+        ("reject", "Connection refused"),
+        ("reject with icmp type host-prohibited", "No route to host"),
+    ],
+)
 def test_a_blocked_path_is_named(keel, cluster, modes, verdict, cause):
     for host in cluster.hosts:
         firewall(cluster, host, f"tcp dport != 50000-50001 ct state new {verdict}")
@@ -117,7 +124,7 @@ def test_a_blocked_path_is_named(keel, cluster, modes, verdict, cause):
 
     result = cluster.run(*across(keel, "ports=50100", "outage=500ms"), modes)
     assert result.returncode == 1
-    message = rf"n\d could not reach n(\d), port 50100, for 0.5 s: 10.77.0.\1: Connection {cause}"
+    message = rf"n\d could not reach n(\d), port 50100, for 0.5 s: 10.77.0.\1: {cause}"
     assert len(re.findall(message, result.stderr)) == 1, result.stderr
 
 
@@ -160,6 +167,17 @@ def test_the_options_of_other_launchers_confine_the_connections(keel, cluster, s
         connections = cluster.on("n1", "ss", "-Htn", "state", "established").splitlines()
         assert connections and all(listener in each + " " for each in connections), (line, env)
         succeeded(finish(job))
+
+
+def test_each_host_maps_its_name_to_the_loopback(keel, cluster, modes, tmp_path):
+    """As Debian does."""
+    for host in cluster.pids:
+        (tmp_path / host).write_text(f"127.0.0.1 localhost\n127.0.1.1 {host}\n")
+        cluster.on(host, "mount", "--bind", tmp_path / host, "/etc/hosts")
+    assert cluster.on("n1", "getent", "hosts", "n1").split() == ["127.0.1.1", "n1"]
+
+    result = cluster.run(*across(keel, hosts="head,n1,n2"), modes, env={"KEEL_LOG": "debug"})
+    assert result.returncode == 0 and "is reached through tcp" in result.stderr
 
 
 def test_hosts_with_only_ipv6(keel, modes):

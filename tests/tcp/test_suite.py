@@ -36,6 +36,14 @@ def test_on_shm_and_tcp_over_two_hosts(keel, cluster, program, tmp_path):
     succeeded(cluster.run(keel.mpiexec, "-H", hosts, keel.compile(program), cwd=tmp_path))
 
 
+@pytest.mark.parametrize(
+    ("name", "ranks"), [("persistent", 64), ("cancel", 2), ("ordering", 5), ("partitioned", 2)]
+)
+def test_on_tcp_with_the_smallest_buffers(keel, name, ranks):
+    program = keel.compile(TESTS / f"mpi/p2p/{name}.c")
+    succeeded(keel.job(ranks, program, settings=["transport=tcp", "engine.credit=0"]))
+
+
 @pytest.mark.parametrize("mapping", ["slot", "node"])
 def test_hier_is_used_and_sends_fewer_messages_between_hosts(keel, cluster, mapping):
     command = [keel.mpiexec, "-H", "n1:4,n2:4", "--map-by", mapping]
