@@ -4,8 +4,8 @@ mpi_sources = []
 mpi_dependencies = [runtime, threads]
 
 foreach subject : [
-  'api', 'base', 'engine', 'attribute', 'coll', 'comm', 'datatype', 'environment', 'error', 'group',
-  'info', 'io', 'op', 'p2p', 'request', 'rma', 'tool', 'topology',
+  'api', 'base', 'engine', 'attribute', 'coll', 'comm', 'datatype', 'dynamic', 'environment',
+  'error', 'group', 'info', 'io', 'op', 'p2p', 'request', 'rma', 'tool', 'topology',
 ]
   subdir(subject)
 endforeach

@@ -1,6 +1,6 @@
 chapters = [
-  'attribute', 'coll', 'comm', 'datatype', 'environment', 'error', 'group', 'handle', 'info', 'io',
-  'op', 'p2p', 'request', 'rma', 'session', 'tool', 'topology',
+  'attribute', 'coll', 'comm', 'datatype', 'dynamic', 'environment', 'error', 'group', 'handle',
+  'info', 'io', 'op', 'p2p', 'request', 'rma', 'session', 'tool', 'topology',
 ]
 
 chapter_tables = []

@@ -51,12 +51,15 @@ static bool team_open(struct team *team, uint64_t context, struct group *group, 
         .context = context,
     };
 
+    /* Jobs share no memory, and may have loaded different plugins for teams that span nodes. */
+    bool is_of_job = peers == group && !group_has_foreigners(group);
+
     if (peers != group)
         team->seen.remote_size = peers->size;
-    else if (engine_job->node_count > 1 && !draw_map(&team->seen, group))
+    else if (is_of_job && engine_job->node_count > 1 && !draw_map(&team->seen, group))
         return false;
 
-    team->seen.can_share = peers == group && team->seen.node_count == 1 && engine_shares_memory();
+    team->seen.can_share = is_of_job && team->seen.node_count == 1 && engine_shares_memory();
     team->group = object_retain(group);
     team->peers = object_retain(peers);
     return true;

@@ -3,6 +3,7 @@
 
 #include "attribute/attribute.h"
 #include "coll/coll.h"
+#include "engine/foreign.h"
 #include "environment/session.h"
 #include "error/error.h"
 #include "p2p/buffer.h"
@@ -13,6 +14,12 @@
 /* Contexts are hashes that nobody agrees on, so each process checks that its own differ. */
 static struct index live_contexts = EMPTY_INDEX(live_contexts);
 
+static void hold_members(const struct group *group, int change)
+{
+    for (int rank = 0; foreigners_exist() && rank < group->size; rank++)
+        process_hold(group_process(group, rank), change);
+}
+
 static void destroy(struct object *object)
 {
     struct comm *comm = (struct comm *)object;
@@ -20,6 +27,8 @@ static void destroy(struct object *object)
     coll_forget(comm);
     session_remove_comm(comm);
     index_remove(&live_contexts, &comm->context_entry);
+    hold_members(comm->group, -1);
+    hold_members(comm->peers, -1);
 
     object_release(comm->object.errhandler);
     object_release(comm->group);
@@ -79,6 +88,8 @@ int comm_new(uint64_t context, struct group *group, struct group *peers,
     };
     comm->object.errhandler = object_retain(errhandler);
     index_append(&live_contexts, &comm->context_entry, key);
+    hold_members(group, 1);
+    hold_members(peers, 1);
 
     *result = comm;
     return MPI_SUCCESS;

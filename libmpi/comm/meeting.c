@@ -1,6 +1,6 @@
 #include "comm/meeting.h"
 
-#include "engine/engine.h"
+#include "engine/foreign.h"
 #include "engine/progress.h"
 #include "engine/receive.h"
 #include "engine/send.h"
@@ -29,13 +29,21 @@ uint64_t context_draw(void)
     return context_derive(context_derive(engine_job->id, (uint64_t)engine_job->rank), draws++);
 }
 
-/* Envelopes name processes, since there are no ranks yet. */
+/* Envelopes name the sender by its job and its rank there, since there are no other ranks yet. */
+static struct envelope envelope_from(int process, struct meeting meeting)
+{
+    struct keel_process name = process_name(process);
+
+    return (struct envelope){context_derive(meeting.context, name.job) + TRAFFIC_CREATION,
+                             name.rank, meeting.tag};
+}
+
 static void start_telling(struct send *send, struct meeting meeting, int process, const void *bytes,
                           size_t size)
 {
     *send = (struct send){
         .peer = peer_of(process),
-        .envelope = {meeting.context, engine_job->rank, meeting.tag},
+        .envelope = envelope_from(engine_job->rank, meeting),
         .data = data_of_bytes(bytes, size),
         .urgent = true,
     };
@@ -45,7 +53,7 @@ static void start_telling(struct send *send, struct meeting meeting, int process
 static void hear(struct meeting meeting, int process, void *bytes, size_t size)
 {
     struct receive receive = {
-        .pattern = {meeting.context, process, meeting.tag},
+        .pattern = envelope_from(process, meeting),
         .data = data_of_bytes(bytes, size),
         .urgent = true,
     };
@@ -64,6 +72,28 @@ void meeting_swap(struct meeting meeting, int process, const void *out, size_t o
     engine_wait(&send.completion);
 }
 
+static void tell(struct meeting meeting, int process, const void *bytes, size_t size)
+{
+    struct send send;
+
+    start_telling(&send, meeting, process, bytes, size);
+    engine_wait(&send.completion);
+}
+
+void meeting_gather(struct meeting meeting, const struct group *group, int root, const void *own,
+                    void *all, size_t size)
+{
+    if (group->rank != root) {
+        tell(meeting, group_process(group, root), own, size);
+        return;
+    }
+
+    memcpy((char *)all + (size_t)root * size, own, size);
+    for (int rank = 0; rank < group->size; rank++)
+        if (rank != root)
+            hear(meeting, group_process(group, rank), (char *)all + (size_t)rank * size, size);
+}
+
 /* A binomial tree, in ranks counted from the root. */
 void meeting_broadcast(struct meeting meeting, const struct group *group, int root, void *bytes,
                        size_t size)
@@ -77,13 +107,7 @@ void meeting_broadcast(struct meeting meeting, const struct group *group, int ro
     if (place > 0)
         hear(meeting, group_process(group, (int)((place - span + root) % ranks)), bytes, size);
 
-    for (span /= 2; span > 0; span /= 2) {
-        struct send send;
-
-        if (place + span >= ranks)
-            continue;
-        start_telling(&send, meeting, group_process(group, (int)((place + span + root) % ranks)),
-                      bytes, size);
-        engine_wait(&send.completion);
-    }
+    for (span /= 2; span > 0; span /= 2)
+        if (place + span < ranks)
+            tell(meeting, group_process(group, (int)((place + span + root) % ranks)), bytes, size);
 }

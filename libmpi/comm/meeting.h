@@ -24,4 +24,8 @@ void meeting_swap(struct meeting meeting, int process, const void *out, size_t o
 void meeting_broadcast(struct meeting meeting, const struct group *group, int root, void *bytes,
                        size_t size);
 
+/* Collects `size` bytes of each member in `all`, which only the root needs. */
+void meeting_gather(struct meeting meeting, const struct group *group, int root, const void *own,
+                    void *all, size_t size);
+
 #endif

@@ -8,6 +8,7 @@
 #include "info/info.h"
 #include "procedures.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -21,10 +22,17 @@ struct position {
     int instances[LEVELS]; /* negative where it is not confined to one */
 };
 
+/* A color for a number that only this job knows. Jobs share no memory, even on one host. */
+static int color_in_job(int number)
+{
+    return (int)((context_derive(engine_job->id, 0) / TRAFFIC_KINDS + (uint64_t)number) & INT_MAX);
+}
+
 static int node_color(void)
 {
     /* Where nothing is shared, each rank is a node of its own. */
-    return engine_shares_memory() ? keel_job_node_of(engine_job->rank) : engine_job->rank;
+    return color_in_job(engine_shares_memory() ? keel_job_node_of(engine_job->rank)
+                                               : engine_job->rank);
 }
 
 static const char *name_of(int level)
@@ -73,7 +81,7 @@ static int color_at(const struct comm *comm, const struct position *all, int lev
  */
 static int gather_positions(struct comm *comm, bool looks, struct position **all)
 {
-    struct position own = {{keel_job_node_of(engine_job->rank)}};
+    struct position own = {{color_in_job(keel_job_node_of(engine_job->rank))}};
     struct datatype *byte = datatype_of(MPI_BYTE);
     int found = looks ? hardware_locate(own.instances + 1) : MPI_SUCCESS;
 
@@ -121,7 +129,8 @@ static struct criterion guided_by_resource(const struct comm *comm, const struct
 
     if (!pset)
         return guided_by(info);
-    return by_color(comm->session && pset_find(pset, &members) ? members.first : MPI_UNDEFINED);
+    return by_color(comm->session && pset_find(pset, &members) ? color_in_job(members.first)
+                                                               : MPI_UNDEFINED);
 }
 
 static int choose_color(struct comm *comm, struct criterion criterion, struct info *info,

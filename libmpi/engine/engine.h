@@ -7,7 +7,7 @@
 #include <keel/runtime/job.h>
 
 /* Both are set by the first engine_start, and last as long as the process. A process number is a
- * rank in this job. */
+ * rank in this job, or one that foreign.h gives. */
 extern const struct keel_job *engine_job;
 extern struct keel_node engine_node;
 

@@ -31,10 +31,19 @@ enum {
 
 static struct pollfd descriptors[TRANSPORTS + TRANSPORT_LIMIT];
 static nfds_t descriptor_count;
+static atomic_bool is_list_stale;
 
 static pthread_t thread;
 static atomic_bool stopping;
 static atomic_bool on_duty;
+
+static void list_descriptors(void)
+{
+    is_list_stale = false;
+    descriptors[BELL] = (struct pollfd){bell_descriptor(BELL_HELPER), POLLIN, 0};
+    descriptors[LAUNCHER] = (struct pollfd){keel_job_descriptor(), POLLIN, 0};
+    descriptor_count = TRANSPORTS + transports_list_descriptors(descriptors + TRANSPORTS);
+}
 
 static void hear_launcher(void)
 {
@@ -47,6 +56,12 @@ static void hear_launcher(void)
 /* Waits for a call or for the time, and says whether there was a call. */
 static bool rest(int timeout_ms, bool heeds_transports)
 {
+    if (is_list_stale) {
+        lock();
+        list_descriptors();
+        unlock();
+    }
+
     if (poll(descriptors, heeds_transports ? descriptor_count : TRANSPORTS, timeout_ms) <= 0)
         return false;
 
@@ -112,23 +127,32 @@ static void *run(void *unused)
     return unused;
 }
 
-bool helper_start(struct keel_error *error)
+bool start_quiet_thread(pthread_t *started, void *(*work)(void *argument), void *argument,
+                        struct keel_error *error)
 {
     sigset_t all;
     sigset_t before;
 
-    stopping = false;
-    descriptors[BELL] = (struct pollfd){bell_descriptor(BELL_HELPER), POLLIN, 0};
-    descriptors[LAUNCHER] = (struct pollfd){keel_job_descriptor(), POLLIN, 0};
-    descriptor_count = TRANSPORTS + transports_list_descriptors(descriptors + TRANSPORTS);
-
-    /* The thread inherits the mask, so that the program's signals never go to it. */
+    /* The thread inherits the mask. */
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int failure = pthread_create(&thread, NULL, run, NULL);
+    int failure = pthread_create(started, NULL, work, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 
     return !failure || keel_fail(error, "cannot start a thread: %s", strerror(failure));
+}
+
+bool helper_start(struct keel_error *error)
+{
+    stopping = false;
+    list_descriptors();
+    return start_quiet_thread(&thread, run, NULL, error);
+}
+
+void helper_note_transport(void)
+{
+    is_list_stale = true;
+    bell_ring(BELL_HELPER);
 }
 
 void helper_stop(void)

@@ -1,5 +1,7 @@
 #include "engine/match.h"
 
+#include "engine/progress.h"
+
 #include "engine/observation.h"
 
 enum {
@@ -109,8 +111,13 @@ struct receive *match_take_receive(struct envelope envelope)
     return receive;
 }
 
+struct chore *letter_chore;
+
 void match_keep(struct arrival *arrival)
 {
+    if (unlikely(arrival->envelope.context == LETTER_CONTEXT))
+        chore_post(letter_chore);
+
     arrival->indexed = 0;
     TAILQ_INSERT_TAIL(&kept.queue, arrival, queue);
 

@@ -26,6 +26,11 @@ struct arrival {
     char payload[];
 };
 
+/* No receive waits for a message in this context, since that would slow all matching. Its arrival
+ * posts the chore instead. */
+#define LETTER_CONTEXT (UINT64_MAX - 8)
+extern struct chore *letter_chore;
+
 void match_post(struct receive *receive);
 void match_withdraw(struct receive *receive);
 

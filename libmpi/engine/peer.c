@@ -32,6 +32,19 @@ bool peers_open(int count, struct keel_error *error)
     return peer_table || keel_fail(error, "out of memory for a job of %d ranks", count);
 }
 
+bool peers_extend(int count, int new_count)
+{
+    struct peer **larger = reallocarray(peer_table, (size_t)new_count, sizeof(struct peer *));
+
+    if (!larger)
+        return false;
+
+    for (int process = count; process < new_count; process++)
+        larger[process] = NULL;
+    peer_table = larger;
+    return true;
+}
+
 struct peer *peer_make(int process)
 {
     struct peer *peer = calloc(1, sizeof *peer);

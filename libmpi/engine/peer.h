@@ -60,6 +60,9 @@ void peer_await(struct peer *peer, int change);
 
 bool peers_open(int count, struct keel_error *error);
 
+/* Makes room for more process numbers. False for lack of memory. */
+bool peers_extend(int count, int new_count);
+
 /* Whether there is a link to the peer. If not, its address has been asked for. */
 bool peer_connect(struct peer *peer);
 

@@ -2,16 +2,20 @@
 
 #include "engine/deliver.h"
 #include "engine/engine.h"
+#include "engine/helper.h"
 #include "engine/loopback.h"
 #include "engine/observation.h"
 #include "engine/passport.h"
+#include "engine/sleep.h"
 #include "error/error.h"
 
 #include <keel/core/log.h>
 #include <keel/core/plugins.h>
 
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #define KEY_SIZE 96
 
@@ -19,17 +23,21 @@
 static struct transport *transports[TRANSPORT_LIMIT];
 static size_t transport_count;
 
+/* The one for other jobs; NULL until they are expected. */
+static struct transport *door;
+
 static const unsigned char *secret_for(struct keel_process process)
 {
-    bool is_of_job =
-        process.job == engine_job->id && process.rank >= 0 && process.rank < engine_job->size;
+    if (process.job == engine_job->id)
+        return process.rank >= 0 && process.rank < engine_job->size ? engine_job->secret : NULL;
 
-    return is_of_job ? engine_job->secret : NULL;
+    const struct card *card = foreign_card(process);
+    return card ? card->secret : NULL;
 }
 
 static struct keel_peer *peer_for(struct keel_process process)
 {
-    return (struct keel_peer *)peer_of(process.rank);
+    return (struct keel_peer *)peer_of(process_named(process));
 }
 
 static void end_transfer(struct keel_ticket *ticket)
@@ -41,7 +49,16 @@ static void give_up_on(struct keel_peer *peer, const char *reason)
 {
     if (!peer)
         fatal("%s", reason);
-    fatal("lost contact with rank %d: %s", ((struct peer *)peer)->process, reason);
+
+    int process = ((struct peer *)peer)->process;
+    if (!process_is_foreign(process))
+        fatal("lost contact with rank %d: %s", process, reason);
+    foreign_lose(process, reason);
+}
+
+static void part_from(struct keel_peer *peer)
+{
+    foreign_part(((struct peer *)peer)->process);
 }
 
 static struct keel_transport_host host = {
@@ -52,6 +69,7 @@ static struct keel_transport_host host = {
     .deliver = deliver,
     .complete = end_transfer,
     .fail = give_up_on,
+    .part = part_from,
 };
 
 static uint64_t id_of(const char *name)
@@ -184,12 +202,68 @@ bool transports_open(struct keel_error *error)
                                              "each other; keel-info says why");
 }
 
-bool transports_include(const char *name)
+static struct transport *transport_named(const char *name)
 {
     for (size_t i = 0; i < transport_count; i++)
         if (strcmp(transports[i]->name, name) == 0)
-            return true;
-    return false;
+            return transports[i];
+    return NULL;
+}
+
+bool transports_include(const char *name)
+{
+    return transport_named(name);
+}
+
+static struct transport *open_late(const struct keel_candidate *candidate, struct keel_error *error)
+{
+    const struct keel_transport_operations *operations = keel_load_plugin(candidate, error);
+    struct transport *transport =
+        operations ? open_transport(candidate->name, operations, error) : NULL;
+
+    helper_note_transport();
+    sleepers_stir();
+    return transport;
+}
+
+/* It is the network transport of least priority, which the other job is likeliest to have too. */
+static bool open_door(struct keel_error *error)
+{
+    static unsigned char secret[KEEL_SECRET_SIZE];
+    const struct keel_candidate *candidates;
+    size_t count;
+
+    if (!keel_select_plugins("transport", &candidates, &count, error))
+        return false;
+    while (count > 0 && !candidates[count - 1].remote)
+        count--;
+
+    if (count == 0)
+        return keel_fail(error, "that takes a network transport such as tcp; check "
+                                "KEEL_TRANSPORT, and see keel-info");
+    if (getentropy(secret, sizeof secret) != 0)
+        return keel_fail(error, "cannot get random bytes: %s", strerror(errno));
+
+    door = transport_named(candidates[count - 1].name);
+    if (!door && transport_count >= TRANSPORT_LIMIT - 1)
+        return keel_fail(error, "too many transports are open");
+    if (!door)
+        door = open_late(&candidates[count - 1], error);
+
+    host.door_secret = door ? secret : NULL;
+    return door;
+}
+
+bool transports_open_door(struct card *card, struct keel_error *error)
+{
+    if (!door && !open_door(error))
+        return false;
+
+    card->transport = door->id;
+    card->address_size = (uint32_t)door->traits.address_size;
+    memcpy(card->address, door->traits.address, card->address_size);
+    memcpy(card->secret, host.door_secret, sizeof card->secret);
+    return true;
 }
 
 const char *engine_transport_name(int transport)
@@ -207,10 +281,29 @@ static struct keel_link *connect_to_self(struct transport **chosen)
     return loopback_operations.connect((*chosen)->state, host.self, NULL, 0);
 }
 
+/* A process may be heard from before its card has come. */
+static struct keel_link *connect_to_foreigner(struct keel_process name, struct transport **chosen)
+{
+    const struct card *card = foreign_card(name);
+
+    if (!card)
+        return NULL;
+
+    struct keel_link *link =
+        door->operations.connect(door->state, name, card->address, card->address_size);
+    if (!link)
+        fatal("%s does not reach rank %d of another job", door->name, name.rank);
+
+    *chosen = door;
+    return link;
+}
+
 struct keel_link *transports_connect(int process, struct transport **chosen)
 {
     if (process == engine_job->rank)
         return connect_to_self(chosen);
+    if (process_is_foreign(process))
+        return connect_to_foreigner(process_name(process), chosen);
 
     for (size_t i = 0; i < transport_count; i++) {
         struct transport *transport = transports[i];

@@ -2,7 +2,7 @@
 #ifndef KEEL_ENGINE_TRANSPORTS_H
 #define KEEL_ENGINE_TRANSPORTS_H
 
-#include <keel/transport.h>
+#include "engine/foreign.h"
 
 #include <poll.h>
 
@@ -19,6 +19,9 @@ struct transport {
 
 /* Opens those that the settings choose, and publishes their addresses. */
 bool transports_open(struct keel_error *error);
+
+/* Opens the one by which other jobs reach this process, if need be, and completes the card. */
+bool transports_open_door(struct card *card, struct keel_error *error);
 
 /* Whether the named one is open. */
 bool transports_include(const char *name);

@@ -1,8 +1,11 @@
 #include "environment/instance.h"
 
 #include "coll/coll.h"
+#include "dynamic/desk.h"
 #include "engine/engine.h"
 #include "engine/lock.h"
+#include "environment/world.h"
+#include "error/error.h"
 #include "p2p/buffer.h"
 
 #include <pthread.h>
@@ -30,8 +33,9 @@ static void begin_transition(void)
 
 static int start(void)
 {
-    int code = engine_start();
+    desk_open();
 
+    int code = engine_start();
     if (!code && (code = coll_start()))
         engine_stop();
     return code;
@@ -60,6 +64,16 @@ void instance_leave(bool synchronised)
         engine_stop();
     }
     pthread_mutex_unlock(&transition);
+}
+
+bool instance_is_running(void)
+{
+    return users > 0;
+}
+
+int check_instance(void)
+{
+    return instance_is_running() ? MPI_SUCCESS : fail(MPI_ERR_OTHER, "%s", world_absence());
 }
 
 static size_t place_of(int level)

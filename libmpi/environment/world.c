@@ -1,7 +1,8 @@
 #include "environment/world.h"
 
 #include "comm/comm.h"
-#include "engine/engine.h"
+#include "dynamic/spawn.h"
+#include "engine/foreign.h"
 #include "environment/instance.h"
 #include "error/handler.h"
 #include "info/info.h"
@@ -68,6 +69,8 @@ int mpi_init_thread(int *argc, char ***argv, int required, int *provided)
         code = predefine(MPI_COMM_WORLD, "MPI_COMM_WORLD", WORLD_CONTEXT, 0, engine_job->size);
     if (!code)
         code = predefine(MPI_COMM_SELF, "MPI_COMM_SELF", SELF_CONTEXT, engine_job->rank, 1);
+    if (!code)
+        code = spawn_meet_parents(object_find(&comm_class, MPI_COMM_WORLD));
     if (code)
         return code;
 
@@ -106,7 +109,7 @@ int mpi_finalize(void)
 
     undefine(MPI_COMM_WORLD);
     undefine(MPI_COMM_SELF);
-    instance_leave(true);
+    instance_leave(!foreigners_exist());
     stage = AFTER_FINALIZE;
     return MPI_SUCCESS;
 }

@@ -1,6 +1,6 @@
 #include "group/group.h"
 
-#include "engine/engine.h"
+#include "engine/foreign.h"
 #include "error/error.h"
 #include "procedures.h"
 
@@ -111,6 +111,14 @@ int group_rank_of(struct group *group, int process)
     div_t steps = div(process - group->first, group->stride);
     return steps.rem == 0 && steps.quot >= 0 && steps.quot < group->size ? steps.quot
                                                                          : MPI_UNDEFINED;
+}
+
+bool group_has_foreigners(const struct group *group)
+{
+    for (int rank = 0; foreigners_exist() && rank < group->size; rank++)
+        if (process_is_foreign(group_process(group, rank)))
+            return true;
+    return false;
 }
 
 int group_overlap(const struct group *one, struct group *other)

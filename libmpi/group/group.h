@@ -33,6 +33,9 @@ struct group *group_of_list(const int *processes, int size, struct session *sess
 /* MPI_UNDEFINED if the process is no member. */
 int group_rank_of(struct group *group, int process);
 
+/* Whether any member is of another job than this process. */
+bool group_has_foreigners(const struct group *group);
+
 /* How many members of `one` are in `other` too. */
 int group_overlap(const struct group *one, struct group *other);
 

@@ -1,7 +1,7 @@
 /* Making and freeing windows. */
 #include "api/checks.h"
 #include "attribute/attribute.h"
-#include "engine/engine.h"
+#include "engine/foreign.h"
 #include "engine/progress.h"
 #include "engine/segment.h"
 #include "environment/memory.h"
@@ -123,7 +123,7 @@ static bool is_on_this_node(const struct comm *comm, int rank)
 {
     int process = group_process(comm->group, rank);
 
-    return rank == comm->rank || (engine_shares_memory() &&
+    return rank == comm->rank || (engine_shares_memory() && !process_is_foreign(process) &&
                                   keel_job_node_of(process) == keel_job_node_of(engine_job->rank));
 }
 

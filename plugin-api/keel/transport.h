@@ -83,6 +83,13 @@ struct keel_transport_host {
     /* Gives up on a peer, or on all for NULL. The reason is a sentence for the user. Any operation
      * may call it. */
     void (*fail)(struct keel_peer *peer, const char *reason);
+
+    /* KEEL_SECRET_SIZE bytes that a process of another job must know to reach this one, and that
+     * its own `secret` gives for this one. NULL while no other job is expected. */
+    const unsigned char *door_secret;
+
+    /* Says that a process of another job has been found to have ended, after its `drain`. */
+    void (*part)(struct keel_peer *peer);
 };
 
 /* What an open transport tells of itself. The host zeroes it first, but for the descriptor. */

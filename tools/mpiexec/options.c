@@ -25,6 +25,11 @@ static void set_ranks_per_host(const struct use *use)
     use->request->ranks_per_host = use->values[0] ? count_in(use) : 1;
 }
 
+static void set_word_count(const struct use *use)
+{
+    use->section->word_count = parse_number(use->name, use->values[0], 1, INT_MAX);
+}
+
 static void set_universe(const struct use *use)
 {
     const char *size = use->values[0];
@@ -276,6 +281,7 @@ static const struct option options[] = {
     {"H host hosts", "HOST[:SLOTS],...", add_hosts, "run on these hosts"},
     {"f hostfile machinefile", "FILE", add_hosts_from_file, "run on the hosts in a file"},
     {"app configfile", "FILE", set_application_file, "read the programs from a file, one a line"},
+    {"argc", "N", set_word_count, "a colon among this program's first N words is an argument"},
     {"usize", "N", set_universe, "set MPI_UNIVERSE_SIZE"},
 
     {.help = "Reaching other hosts"},

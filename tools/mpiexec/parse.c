@@ -63,7 +63,8 @@ static char **parse_section(struct request *request, char **words)
         words = parse_option(request, section, words);
     words += *words && strcmp(*words, "--") == 0;
 
-    for (; !ends_section(*words); words++)
+    for (; !ends_section(*words) || (*words && section->command.count < section->word_count);
+         words++)
         add_text(&section->command, *words);
     return words;
 }

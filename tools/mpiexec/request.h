@@ -47,6 +47,7 @@ struct section {
     struct variables variables;
     const char *folder;
     const char *search_path;
+    int word_count; /* of the command; 0 if a colon ends it */
     struct texts command;
 };
 

@@ -19,7 +19,8 @@ static _Noreturn void become(const struct keel_spawn *spawn, pid_t parent, volat
         _exit(127);
 
     for (int stream = 0; stream < 3; stream++)
-        dup2(spawn->streams[stream], stream);
+        if (spawn->streams[stream] >= 0)
+            dup2(spawn->streams[stream], stream);
     setrlimit(RLIMIT_NOFILE, &spawn->descriptor_limit);
 
     for (int number = 1; number < NSIG; number++)

@@ -39,7 +39,8 @@ int keel_os_spawn(const struct keel_spawn *spawn, pid_t *process)
         return failure;
 
     for (int stream = 0; stream < 3 && !failure; stream++)
-        failure = posix_spawn_file_actions_adddup2(&actions, spawn->streams[stream], stream);
+        if (spawn->streams[stream] >= 0)
+            failure = posix_spawn_file_actions_adddup2(&actions, spawn->streams[stream], stream);
     if (!failure)
         failure = spawn_with(spawn, &actions, process);
 

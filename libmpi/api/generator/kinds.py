@@ -69,6 +69,8 @@ KINDS = {
     "t_datatype": Kind("MPI_Datatype"),
     # Handles.
     "comm": handle("comm", has_error_handler=True),
+    # One that the user holds already, so giving it again makes no new reference.
+    "held_comm": Kind("MPI_Comm"),
     "session": handle("session", has_error_handler=True),
     "win": handle("win", has_error_handler=True),
     "file": handle("file", has_error_handler=True),

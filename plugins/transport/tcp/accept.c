@@ -30,6 +30,14 @@ static struct keel_process caller_of(const struct handshake *stranger)
     return (struct keel_process){stranger->hello.dialer_job, stranger->hello.dialer_rank};
 }
 
+static const unsigned char *secret_due_from(const struct keel_transport_host *host,
+                                            const struct handshake *stranger)
+{
+    struct keel_process caller = caller_of(stranger);
+
+    return caller.job == host->self.job ? host->secret(caller) : host->door_secret;
+}
+
 /* Each step gives EAGAIN if the stranger is to stay. */
 static int challenge(const struct keel_transport_host *host, struct handshake *stranger)
 {
@@ -39,7 +47,7 @@ static int challenge(const struct keel_transport_host *host, struct handshake *s
     if (error)
         return error;
 
-    const unsigned char *secret = host->secret(caller_of(stranger));
+    const unsigned char *secret = secret_due_from(host, stranger);
     if (hello->magic != WIRE_MAGIC || hello->listener_job != host->self.job ||
         hello->listener_rank != host->self.rank || !secret)
         return EPROTO;
@@ -55,7 +63,7 @@ static int challenge(const struct keel_transport_host *host, struct handshake *s
 static int judge(struct keel_transport *transport, struct handshake *stranger)
 {
     const struct proof *proof = &stranger->proof;
-    const unsigned char *secret = transport->host->secret(caller_of(stranger));
+    const unsigned char *secret = secret_due_from(transport->host, stranger);
     int error = handshake_read(stranger, &stranger->proof, sizeof *proof);
 
     if (error)

@@ -10,6 +10,9 @@
 /* Attempts that have had no answer are begun afresh after this long, since TCP backs off. */
 #define ROUND_TICKS (2000 / TICK_MS)
 
+/* A process of another job counts as ended once its host has refused connections for this long. */
+#define REFUSAL_TICKS (500 / TICK_MS)
+
 static void hear_listener(struct keel_transport *transport, struct watched *watched,
                           uint32_t events);
 
@@ -137,6 +140,31 @@ static bool is_kept_waiting(const struct keel_link *link)
     return is_waiting;
 }
 
+static bool is_refusal(int error)
+{
+    return error == ECONNREFUSED || error == EPROTO;
+}
+
+static bool is_refused(const struct keel_link *link)
+{
+    const struct dialing *dialing = &link->dialing;
+    int refusals = 0;
+
+    if (dialing->working_address >= 0)
+        return is_refusal(dialing->errors[dialing->working_address]);
+
+    for (int i = 0; i < link->whereabouts->count; i++)
+        refusals += is_refusal(dialing->errors[i]);
+    return refusals > 0 && refusals == link->whereabouts->count;
+}
+
+static void report_end(struct keel_link *link)
+{
+    stop_dialing(link);
+    link_fail(link, "it has ended: nothing of it listens on %s, port %d", link->whereabouts->host,
+              link->whereabouts->port);
+}
+
 void dial_tick(struct keel_link *link)
 {
     struct dialing *dialing = &link->dialing;
@@ -147,6 +175,8 @@ void dial_tick(struct keel_link *link)
 
     if (dialing->failing_ticks * TICK_MS > link->transport->outage_ms)
         give_up(link);
+    else if (leads_to_other_job(link) && dialing->failing_ticks > REFUSAL_TICKS && is_refused(link))
+        report_end(link);
     else if (dialing->next_address < link->whereabouts->count)
         try_next_address(link);
     else if (TAILQ_EMPTY(&dialing->attempts) || dialing->round_ticks > ROUND_TICKS)
@@ -246,8 +276,12 @@ static void hear_listener(struct keel_transport *transport, struct watched *watc
     link->dialing.errors[attempt->address] = error;
     link->is_gone = has_ended(link, attempt->address, error);
     end_attempt(attempt);
-    if (link->is_gone)
-        stop_dialing(link);
-    else
+    if (!link->is_gone) {
         try_next_address(link);
+        return;
+    }
+
+    stop_dialing(link);
+    if (leads_to_other_job(link))
+        transport->host->part(link->peer);
 }

@@ -58,7 +58,10 @@ void link_break(struct keel_link *link, int error)
                       link->process.rank, strerror(error));
 
     link_hang_up(link);
-    if (has_data_at_stake(link))
+
+    /* No launcher tells of another job's death, so the link must find out. */
+    bool is_in_doubt = leads_to_other_job(link) && link->whereabouts && !link->may_be_gone;
+    if (has_data_at_stake(link) || is_in_doubt)
         dial(link);
 }
 

@@ -224,6 +224,11 @@ static inline bool has_data_at_stake(const struct keel_link *link)
     return link->out.acknowledged < link->out.end_of_data && !link->is_gone;
 }
 
+static inline bool leads_to_other_job(const struct keel_link *link)
+{
+    return link->process.job != link->transport->host->self.job;
+}
+
 /* inflow.c */
 enum keel_result tcp_bulk_receive(struct keel_link *link, uint64_t id,
                                   const struct keel_buffer *buffer, struct keel_ticket *ticket);

@@ -1,4 +1,4 @@
-/* Starting processes, and making sure that they end. For programs with a single thread. */
+/* Starting processes, and making sure that they end. Only spawning is safe among threads. */
 #ifndef KEEL_OS_PROCESS_H
 #define KEEL_OS_PROCESS_H
 
@@ -10,13 +10,13 @@ struct keel_spawn {
     const char *path;
     char *const *arguments;
     char *const *environment;
-    int streams[3];              /* become descriptors 0 to 2, and are none of those */
+    int streams[3]; /* become descriptors 0 to 2, and are none of those; -1 to inherit */
     const sigset_t *set_signals; /* those that the caller handles or ignores, to be reset */
     struct rlimit descriptor_limit;
 };
 
 /* Starts a program in a process group of its own, with no signal blocked. Where the system can,
- * it is killed when the caller dies. Gives 0, or the errno value of the failure. */
+ * it is killed when the calling thread ends. Gives 0, or the errno value of the failure. */
 int keel_os_spawn(const struct keel_spawn *spawn, pid_t *process);
 
 /* Where the system can, makes the caller the parent of each descendant that loses its own. */

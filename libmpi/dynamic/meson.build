@@ -1,0 +1,3 @@
+mpi_sources += files(
+  'desk.c', 'join.c', 'names.c', 'offspring.c', 'port.c', 'port_name.c', 'spawn.c',
+)
