@@ -193,7 +193,7 @@ def test_hosts_with_only_ipv6(keel, modes):
         ("exclude=10.0.0.0/", 'transport.tcp.exclude is "10.0.0.0/"; write a subnet as in'),
         ("exclude=10.0.0.0/33", "write a subnet as in"),
         ("ports=9-3", 'transport.tcp.ports is "9-3"; give a range'),
-        ("ports=50200", "needs one for each rank of a host"),
+        ("ports=20200", "needs one for each rank of a host"),
     ],
 )
 def test_a_wrong_setting_is_told_once(keel, modes, setting, message):
@@ -203,12 +203,12 @@ def test_a_wrong_setting_is_told_once(keel, modes, setting, message):
 
 def test_strangers_are_dropped_and_the_job_goes_on(keel, severed):
     """Empty, junk and stalled connections."""
-    settings = [*TCP, "transport.tcp.ports=50300-50301"]
+    settings = [*TCP, "transport.tcp.ports=20300-20301"]
     job = keel.start_job(2, severed, "forever", settings=settings, stdin=subprocess.PIPE)
     goes_on(job)
 
     def connect():
-        return socket.create_connection(("127.0.0.1", 50300), timeout=60)
+        return socket.create_connection(("127.0.0.1", 20300), timeout=60)
 
     def is_dropped(stranger):
         try:

@@ -7,12 +7,9 @@ import socket
 import struct
 import subprocess
 
-import pytest
-
 from support import TESTS
 from support.processes import HANG, descendants, finish, run
 
-PORT = 50400
 MESSAGE = struct.pack("=QIIQii", 0, 0, 5 << 8, 0, 1, 7) + b"hello"
 FAREWELL = struct.pack("=QIIQQ", 0, 0, 3, 0, 0)
 POSITION = struct.pack("=QQ", 100, 0)
@@ -26,9 +23,11 @@ def receive(connection, size):
 
 
 class Job:
-    def __init__(self, keel):
+    def __init__(self, keel, port):
+        """Tests run side by side, so each has its own ports, below those that the system picks."""
+        self.port = port
         program = keel.compile(TESTS / "tcp/listener.c", "-lkeel-runtime")
-        settings = ["transport=tcp", f"transport.tcp.ports={PORT}-{PORT + 1}", "log=debug"]
+        settings = ["transport=tcp", f"transport.tcp.ports={port}-{port + 1}", "log=debug"]
         self.process = keel.start_job(2, program, settings=settings, stdin=subprocess.PIPE)
 
         number, secret = self.process.stdout.readline().split()
@@ -42,7 +41,7 @@ class Job:
     @contextlib.contextmanager
     def call(self):
         """A connection on which the hello has been answered, and that challenge."""
-        with socket.create_connection(("127.0.0.1", PORT), timeout=HANG) as connection:
+        with socket.create_connection(("127.0.0.1", self.port), timeout=HANG) as connection:
             connection.sendall(self.hello)
             yield connection, receive(connection, 48)
 
@@ -50,12 +49,8 @@ class Job:
         return hmac.digest(secret, b"\0" + self.hello + challenge[:16], "sha512")[:32] + POSITION
 
 
-@pytest.fixture
-def job(keel):
-    return Job(keel)
-
-
-def test_no_byte_gets_in_without_the_secret(job):
+def test_no_byte_gets_in_without_the_secret(keel):
+    job = Job(keel, 20400)
     with job.call() as (_, challenge):
         earlier = job.proof(challenge, job.secret)
 
@@ -79,7 +74,8 @@ def test_no_byte_gets_in_without_the_secret(job):
         assert job.messages() == 1
 
 
-def test_the_secret_is_in_no_command_line_log_or_challenge(job):
+def test_the_secret_is_in_no_command_line_log_or_challenge(keel):
+    job = Job(keel, 20410)
     files = [f"/proc/{pid}/{name}" for pid in descendants() for name in ("cmdline", "environ")]
     with job.call() as (_, challenge):
         seen = challenge + run("cat", *files, text=False).stdout
