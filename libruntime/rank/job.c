@@ -50,6 +50,17 @@ static void leave_in_child(void)
     disown_arena();
 }
 
+static int count_allowed_cpus(void)
+{
+    struct keel_cpus allowed;
+    int count = 0;
+
+    keel_os_allowed_cpus(&allowed);
+    for (int cpu = 0; cpu < allowed.end; cpu++)
+        count += keel_has_cpu(&allowed, cpu);
+    return count > 0 ? count : 1;
+}
+
 static bool become_singleton(struct keel_membership *membership, struct keel_error *error)
 {
     static const int only_node = 0;
@@ -59,7 +70,7 @@ static bool become_singleton(struct keel_membership *membership, struct keel_err
         return keel_fail(error, "cannot get random bytes: %s", strerror(errno));
 
     membership->job_size = 1;
-    membership->universe_size = 1;
+    membership->universe_size = count_allowed_cpus();
     membership->node_of = &only_node;
     membership->arena_file = create_arena_file(1, error);
     return membership->arena_file >= 0;

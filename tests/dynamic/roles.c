@@ -135,6 +135,14 @@ static void spawn_in_a_loop(int rounds)
         usleep(1000);
 }
 
+static void say_universe(void)
+{
+    int *universe;
+
+    MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_UNIVERSE_SIZE, &universe, &(int){0});
+    printf("%d\n", *universe);
+}
+
 static void be_child(MPI_Comm parent, const char *role)
 {
     char text[MPI_MAX_PORT_NAME];
@@ -147,6 +155,8 @@ static void be_child(MPI_Comm parent, const char *role)
     }
     if (strcmp(role, "wait") == 0)
         wait_for_ever(parent);
+    if (strcmp(role, "abort") == 0)
+        MPI_Abort(parent, 7);
 
     MPI_Comm_disconnect(&parent);
     if (strcmp(role, "crash") == 0)
@@ -182,6 +192,8 @@ int main(int argc, char **argv)
         be_child(parent, argv[1]);
     else if (strcmp(argv[1], "spawn") == 0)
         be_parent(argv[2], argv[3]);
+    else if (strcmp(argv[1], "universe") == 0)
+        say_universe();
     else if (strcmp(argv[1], "try") == 0)
         try_to_spawn(argv[2]);
     else if (strcmp(argv[1], "loop") == 0)

@@ -24,6 +24,10 @@ def test_a_program_spawns_without_mpiexec(roles):
     assert len(output(roles, "spawn", "mix").split()) == 2
 
 
+def test_without_mpiexec_the_universe_is_the_allowed_cpus(roles):
+    assert int(output(roles, "universe")) == len(os.sched_getaffinity(0))
+
+
 def test_spawning_onto_other_hosts(keel, roles, cluster, tmp_path):
     command = [keel.mpiexec, "-H", "head:1,n1:2", roles, "spawn", "mix", "n2,n1"]
     assert sorted(succeeded(cluster.run(*command, cwd=tmp_path)).split()) == ["n1", "n2"]
@@ -62,6 +66,10 @@ def test_a_childs_crash_fails_the_launch(keel, roles):
     result = keel.job(2, roles, "spawn", "crash")
     assert result.returncode == 128 + signal.SIGKILL
     assert "SIGKILL" in result.stderr and "a job that it spawned has failed" in result.stderr
+
+
+def test_a_childs_abort_ends_the_parents(keel, roles):
+    assert keel.job(2, roles, "spawn", "abort").returncode == 7
 
 
 # Two launchers, two daemons, one parent and two children.
