@@ -182,6 +182,19 @@ static bool is_cut_off(void)
     return transport_count == 0 && engine_job->size > 1;
 }
 
+/* Whether there are other nodes, and every transport that could reach them has failed. */
+static bool has_lost_network(const struct keel_candidate *candidates, size_t count)
+{
+    bool has_tried = false;
+
+    for (size_t i = 0; i < count; i++) {
+        if (candidates[i].remote && transports_include(candidates[i].name))
+            return false;
+        has_tried |= candidates[i].remote;
+    }
+    return has_tried && engine_job->node_count > 1;
+}
+
 bool transports_open(struct keel_error *error)
 {
     const struct keel_candidate *candidates;
@@ -194,6 +207,11 @@ bool transports_open(struct keel_error *error)
     for (size_t i = 0; i < count && transport_count < TRANSPORT_LIMIT - 1; i++)
         if (is_wanted(&candidates[i]) && !open_candidate(&candidates[i], error))
             return false;
+
+    /* The error still says why the last one failed. */
+    if (has_lost_network(candidates, count))
+        return false;
+
     for (size_t i = 0; i < count && is_cut_off(); i++)
         if (!is_wanted(&candidates[i]) && !open_candidate(&candidates[i], error))
             return false;

@@ -201,6 +201,14 @@ def test_a_wrong_setting_is_told_once(keel, modes, setting, message):
     assert (result.returncode, result.stderr.count(message)) == (1, 1), result.stderr
 
 
+@pytest.mark.parametrize("option", ["-iface eht0", "--set transport.tcp.ports=9-3"])
+def test_the_cause_is_told_when_hosts_need_a_tcp_that_cannot_start(keel, cluster, modes, option):
+    result = cluster.run(*across(keel, hosts="n1:2,n2"), *option.split(), modes)
+
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1), result.stderr
+    assert '"tcp" cannot start: transport.tcp.' in result.stderr
+
+
 def test_strangers_are_dropped_and_the_job_goes_on(keel, severed):
     """Empty, junk and stalled connections."""
     settings = [*TCP, "transport.tcp.ports=20300-20301"]
