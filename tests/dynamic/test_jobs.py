@@ -7,7 +7,7 @@ import socket
 import pytest
 
 from support import TESTS
-from support.processes import descendants, finish, output, run, start, succeeded, wait_until
+from support.processes import descendants, finish, output, start, succeeded, wait_until
 
 
 @pytest.fixture
