@@ -59,7 +59,7 @@ static inline int check_dest(const char *name, int rank, const struct comm *comm
 {
     if (likely(comm_has_peer(comm, rank)) || rank == MPI_PROC_NULL)
         return MPI_SUCCESS;
-    return fail_rank(MPI_ERR_RANK, name, rank, comm);
+    return surely_failed(fail_rank(MPI_ERR_RANK, name, rank, comm));
 }
 
 static inline int check_source(const char *name, int rank, const struct comm *comm)
@@ -72,7 +72,7 @@ static inline int check_root(const char *name, int root, const struct comm *comm
     if (likely(comm_has_peer(comm, root)) ||
         (comm_is_inter(comm) && (root == MPI_ROOT || root == MPI_PROC_NULL)))
         return MPI_SUCCESS;
-    return fail_rank(MPI_ERR_ROOT, name, root, comm);
+    return surely_failed(fail_rank(MPI_ERR_ROOT, name, root, comm));
 }
 
 /* Programs give MPI_DATATYPE_NULL for no elements, and other MPIs let them. */

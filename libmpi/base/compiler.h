@@ -7,9 +7,18 @@
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
-/* Hot entry points inline all that they call, but for these: rare paths, and merely long ones. */
-#define COLD __attribute__((cold, noinline))
+/* Hot entry points inline all that they call, but for these: rare paths, and merely long ones.
+ * GCC's own `cold` is of no use here, since it spreads to an entry point's successful end. */
+#define COLD __attribute__((noinline))
 #define OUT_OF_LINE __attribute__((noinline))
+
+/* Marks an error code as one, so that a failed check has no way back to burden the hot path. */
+static inline int surely_failed(int code)
+{
+    if (!code)
+        __builtin_unreachable();
+    return code;
+}
 
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 

@@ -2,6 +2,8 @@
 #ifndef KEEL_BASE_HANDLES_H
 #define KEEL_BASE_HANDLES_H
 
+#include "base/compiler.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -31,7 +33,7 @@ static inline void *handles_find(const struct handles *handles, uintptr_t handle
 {
     uintptr_t place = handle - FIRST_HANDLE;
 
-    return place < handles->used ? handles->things[place] : NULL;
+    return likely(place < handles->used) ? handles->things[place] : NULL;
 }
 
 #endif

@@ -3,7 +3,7 @@
 #include "environment/world.h"
 #include "error/error.h"
 
-int fail_handle(const char *name, const struct object_class *class, const void *handle)
+int describe_bad_handle(const char *name, const struct object_class *class, const void *handle)
 {
     uintptr_t number = (uintptr_t)handle;
     bool is_of_world = handle == MPI_COMM_WORLD || handle == MPI_COMM_SELF;

@@ -48,13 +48,20 @@ static inline void *object_find(const struct object_class *class, const void *ha
 {
     uintptr_t distance = (uintptr_t)handle - (uintptr_t) class->null_handle;
 
-    if (distance < class->predefined_count)
+    if (likely(distance < class->predefined_count))
         return class->predefined[distance];
     return handles_find(&class->handles, (uintptr_t)handle);
 }
 
+COLD int describe_bad_handle(const char *name, const struct object_class *class,
+                             const void *handle);
+
 /* Describes why object_find found nothing for the named argument, and gives the error class. */
-COLD int fail_handle(const char *name, const struct object_class *class, const void *handle);
+static inline int fail_handle(const char *name, const struct object_class *class,
+                              const void *handle)
+{
+    return surely_failed(describe_bad_handle(name, class, handle));
+}
 
 static inline void *object_retain(void *object)
 {

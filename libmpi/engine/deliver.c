@@ -20,7 +20,8 @@ struct early {
 /* By peer and place in line. */
 static struct index early_packets = EMPTY_INDEX(early_packets);
 
-OUT_OF_LINE static void dispatch(struct peer *peer, uint32_t kind, struct keel_header header,
+/* Gives true, as `deliver` then does, so that the call can be its last act. */
+OUT_OF_LINE static bool dispatch(struct peer *peer, uint32_t kind, struct keel_header header,
                                  const void *payload, size_t size)
 {
     uint64_t first = header.words[0];
@@ -70,6 +71,7 @@ OUT_OF_LINE static void dispatch(struct peer *peer, uint32_t kind, struct keel_h
         fatal("rank %d sent a packet of unknown kind %u; do all ranks run the same Keel?",
               peer->process, kind);
     }
+    return true;
 }
 
 static void keep_early(struct peer *peer, uint32_t number, uint32_t kind, struct keel_header header,
@@ -98,7 +100,7 @@ static struct early *take_successor(struct peer *peer)
     return container_of(entry, struct early, entry);
 }
 
-OUT_OF_LINE static void dispatch_in_order(struct peer *peer, uint32_t label,
+OUT_OF_LINE static bool dispatch_in_order(struct peer *peer, uint32_t label,
                                           struct keel_header header, const void *payload,
                                           size_t size)
 {
@@ -107,12 +109,13 @@ OUT_OF_LINE static void dispatch_in_order(struct peer *peer, uint32_t label,
 
     if (number != peer->packets_received) {
         keep_early(peer, number, kind, header, payload, size);
-        return;
+        return true;
     }
 
     dispatch(peer, kind, header, payload, size);
     for (struct early *early; (early = take_successor(peer)); free(early))
         dispatch(peer, early->kind, early->header, early->payload, early->size);
+    return true;
 }
 
 __attribute__((flatten)) bool deliver(struct keel_peer *from, uint32_t label,
@@ -124,8 +127,6 @@ __attribute__((flatten)) bool deliver(struct keel_peer *from, uint32_t label,
         return receive_whole(peer, envelope_of(header), payload, size);
 
     if (label & LABEL_NUMBERED)
-        dispatch_in_order(peer, label, header, payload, size);
-    else
-        dispatch(peer, label, header, payload, size);
-    return true;
+        return dispatch_in_order(peer, label, header, payload, size);
+    return dispatch(peer, label, header, payload, size);
 }

@@ -18,10 +18,10 @@ static struct {
     struct index index;
 } posted = {.queue = TAILQ_HEAD_INITIALIZER(posted.queue), .index = EMPTY_INDEX(posted.index)};
 
-/* Every arrival is in the queue. Those before a shape's frontier are indexed under that shape. */
+/* Every arrival is in the queue. Those up to a shape's `last_indexed` are indexed under it. */
 static struct {
-    TAILQ_HEAD(, arrival) queue;
-    struct arrival *frontiers[PATTERN_SHAPES];
+    TAILQ_HEAD(arrivals, arrival) queue;
+    struct arrival *last_indexed[PATTERN_SHAPES];
     struct index index;
 } kept = {.queue = TAILQ_HEAD_INITIALIZER(kept.queue), .index = EMPTY_INDEX(kept.index)};
 
@@ -44,8 +44,8 @@ static struct envelope pattern_for(struct envelope envelope, unsigned shape)
 static bool matches(struct envelope pattern, struct envelope envelope)
 {
     return pattern.context == envelope.context &&
-           (pattern.tag == envelope.tag || pattern.tag == MPI_ANY_TAG) &&
-           (pattern.source == envelope.source || pattern.source == MPI_ANY_SOURCE);
+           (likely(pattern.tag == envelope.tag) || pattern.tag == MPI_ANY_TAG) &&
+           (likely(pattern.source == envelope.source) || pattern.source == MPI_ANY_SOURCE);
 }
 
 void match_post(struct receive *receive)
@@ -79,8 +79,9 @@ void match_withdraw(struct receive *receive)
 static struct receive *find_indexed_receive(struct envelope envelope)
 {
     struct receive *oldest = NULL;
+    unsigned shapes = likely(posted.indexed_by_shape[0] == posted.indexed) ? 1 : PATTERN_SHAPES;
 
-    for (unsigned shape = 0; shape < PATTERN_SHAPES; shape++) {
+    for (unsigned shape = 0; shape < shapes; shape++) {
         if (!posted.indexed_by_shape[shape])
             continue;
 
@@ -111,6 +112,18 @@ struct receive *match_take_receive(struct envelope envelope)
     return receive;
 }
 
+struct receive *match_next_in_line(struct envelope envelope)
+{
+    struct receive *first = TAILQ_FIRST(&posted.queue);
+
+    return likely(first && !posted.indexed && matches(first->pattern, envelope)) ? first : NULL;
+}
+
+void match_take_next_in_line(struct receive *receive)
+{
+    TAILQ_REMOVE(&posted.queue, receive, queue);
+}
+
 struct chore *letter_chore;
 
 void match_keep(struct arrival *arrival)
@@ -120,30 +133,32 @@ void match_keep(struct arrival *arrival)
 
     arrival->indexed = 0;
     TAILQ_INSERT_TAIL(&kept.queue, arrival, queue);
-
-    for (unsigned shape = 0; shape < PATTERN_SHAPES; shape++)
-        if (!kept.frontiers[shape])
-            kept.frontiers[shape] = arrival;
 }
 
 void match_take_arrival(struct arrival *arrival)
 {
-    for (unsigned shape = 0; shape < PATTERN_SHAPES; shape++) {
-        if (kept.frontiers[shape] == arrival)
-            kept.frontiers[shape] = TAILQ_NEXT(arrival, queue);
-        else if (arrival->indexed & 1U << shape)
-            index_remove(&kept.index, &arrival->entries[shape]);
+    for (unsigned shapes = arrival->indexed; shapes; shapes &= shapes - 1) {
+        int shape = __builtin_ctz(shapes);
+
+        index_remove(&kept.index, &arrival->entries[shape]);
+        if (kept.last_indexed[shape] == arrival)
+            kept.last_indexed[shape] = TAILQ_PREV(arrival, arrivals, queue);
     }
     TAILQ_REMOVE(&kept.queue, arrival, queue);
 }
 
-static void advance_frontier(unsigned shape)
+static struct arrival *first_unindexed(unsigned shape)
 {
-    struct arrival *arrival = kept.frontiers[shape];
+    struct arrival *last = kept.last_indexed[shape];
 
+    return last ? TAILQ_NEXT(last, queue) : TAILQ_FIRST(&kept.queue);
+}
+
+static void index_arrival(struct arrival *arrival, unsigned shape)
+{
     index_append(&kept.index, &arrival->entries[shape], pattern_for(arrival->envelope, shape));
     arrival->indexed |= 1U << shape;
-    kept.frontiers[shape] = TAILQ_NEXT(arrival, queue);
+    kept.last_indexed[shape] = arrival;
 }
 
 static struct arrival *arrival_of(struct index_entry *entry, unsigned shape)
@@ -151,17 +166,23 @@ static struct arrival *arrival_of(struct index_entry *entry, unsigned shape)
     return container_of(entry - shape, struct arrival, entries);
 }
 
-OUT_OF_LINE static struct arrival *search_arrivals(struct envelope pattern)
+static struct arrival *search_arrivals(struct envelope pattern)
 {
     unsigned shape = shape_of(pattern);
     struct index_entry *entry = index_first(&kept.index, pattern);
+    struct arrival *arrival;
 
     if (entry)
         return arrival_of(entry, shape);
 
-    while (kept.frontiers[shape] && !matches(pattern, kept.frontiers[shape]->envelope))
-        advance_frontier(shape);
-    return kept.frontiers[shape];
+    while ((arrival = first_unindexed(shape)) && !matches(pattern, arrival->envelope))
+        index_arrival(arrival, shape);
+    return arrival;
+}
+
+bool match_has_arrivals(void)
+{
+    return !TAILQ_EMPTY(&kept.queue);
 }
 
 struct arrival *match_find_arrival(struct envelope pattern)
@@ -179,8 +200,8 @@ static bool is_message(const struct arrival *arrival, const struct peer *peer, u
 struct arrival *match_find_recalled(struct envelope envelope, const struct peer *peer,
                                     uint64_t sequence)
 {
-    while (kept.frontiers[0])
-        advance_frontier(0);
+    for (struct arrival *arrival; (arrival = first_unindexed(0));)
+        index_arrival(arrival, 0);
 
     struct index_entry *first = index_first(&kept.index, envelope);
     if (!first)

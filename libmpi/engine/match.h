@@ -37,6 +37,11 @@ void match_withdraw(struct receive *receive);
 /* Takes the oldest receive that matches, or gives NULL. */
 struct receive *match_take_receive(struct envelope envelope);
 
+/* That receive, if it is the first in the queue, and a quicker way to take it then. */
+struct receive *match_next_in_line(struct envelope envelope);
+void match_take_next_in_line(struct receive *receive);
+
+bool match_has_arrivals(void);
 void match_keep(struct arrival *arrival);
 void match_take_arrival(struct arrival *arrival);
 

@@ -122,16 +122,25 @@ bool peers_nudge_awaited(void)
 }
 
 /* Nobody waits for credit, so a refusal just leaves it for the next refund. */
-COLD static void return_credit(struct peer *peer)
+COLD static void return_credit(struct peer *peer, size_t cost)
 {
+    peer->credit_owed += cost;
     if (peer_connect(peer) &&
         try_packet(peer, PACKET_CREDIT, header_with(peer->credit_owed, 0), NULL, 0))
         peer->credit_owed = 0;
 }
 
+bool peer_refund_quietly(struct peer *peer, size_t cost)
+{
+    if (unlikely(peer->credit_owed + cost >= refund_threshold))
+        return false;
+
+    peer->credit_owed += cost;
+    return true;
+}
+
 void peer_refund(struct peer *peer, size_t cost)
 {
-    peer->credit_owed += cost;
-    if (unlikely(peer->credit_owed >= refund_threshold))
-        return_credit(peer);
+    if (!peer_refund_quietly(peer, cost))
+        return_credit(peer, cost);
 }

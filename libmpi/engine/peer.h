@@ -78,6 +78,9 @@ bool peers_nudge_awaited(void);
 /* Gives back credit, for a message that is no longer kept. */
 void peer_refund(struct peer *peer, size_t cost);
 
+/* The same, unless it is time to tell the peer: then it does nothing, and gives false. */
+bool peer_refund_quietly(struct peer *peer, size_t cost);
+
 /* The key under which an index holds one message from or to the peer. */
 static inline struct envelope peer_key(const struct peer *peer, uint64_t sequence)
 {

@@ -75,23 +75,30 @@ void engine_receive_arrival(struct receive *receive, struct arrival *arrival)
     discard(arrival);
 }
 
-OUT_OF_LINE __attribute__((flatten)) static void receive_kept(struct receive *receive,
-                                                              struct arrival *arrival)
+static void post(struct receive *receive)
 {
-    match_take_arrival(arrival);
-    engine_receive_arrival(receive, arrival);
+    reset(receive);
+    match_post(receive);
 }
 
-void engine_receive(struct receive *receive)
+OUT_OF_LINE __attribute__((flatten)) static void receive_kept_or_post(struct receive *receive)
 {
     struct arrival *arrival = match_find_arrival(receive->pattern);
 
     if (arrival) {
-        receive_kept(receive, arrival);
+        match_take_arrival(arrival);
+        engine_receive_arrival(receive, arrival);
     } else {
-        reset(receive);
-        match_post(receive);
+        post(receive);
     }
+}
+
+void engine_receive(struct receive *receive)
+{
+    if (unlikely(match_has_arrivals()))
+        receive_kept_or_post(receive);
+    else
+        post(receive);
 }
 
 void engine_cancel_receive(struct receive *receive)
@@ -104,7 +111,8 @@ void engine_cancel_receive(struct receive *receive)
     complete(&receive->completion);
 }
 
-bool receive_whole(struct peer *peer, struct envelope envelope, const void *payload, size_t size)
+OUT_OF_LINE __attribute__((flatten)) static bool
+receive_any_whole(struct peer *peer, struct envelope envelope, const void *payload, size_t size)
 {
     uint64_t sequence = peer->received++;
     struct receive *receive = match_take_receive(envelope);
@@ -118,6 +126,24 @@ bool receive_whole(struct peer *peer, struct envelope envelope, const void *payl
     note_match(receive, envelope, size);
     fill(receive, peer, payload, size);
     return !urgent;
+}
+
+/* The usual short message needs no call, and so no stack frame. */
+bool receive_whole(struct peer *peer, struct envelope envelope, const void *payload, size_t size)
+{
+    struct receive *receive = match_next_in_line(envelope);
+
+    if (unlikely(!receive || size > KEEL_SHORT_COPY || size > receive->data.size ||
+                 receive->data.type || receive->completion.notify ||
+                 !peer_refund_quietly(peer, message_cost(size))))
+        return receive_any_whole(peer, envelope, payload, size);
+
+    peer->received++;
+    match_take_next_in_line(receive);
+    note_match(receive, envelope, size);
+    keel_copy_short(receive->data.base, payload, size);
+    receive->completion.done = true;
+    return !receive->urgent;
 }
 
 void receive_offer(struct peer *peer, struct envelope envelope, const struct offer *offer)

@@ -28,7 +28,7 @@ static struct request *active_request(MPI_Request handle)
 {
     struct request *request = request_find(handle);
 
-    return request && request->active ? request : NULL;
+    return likely(request && request->active) ? request : NULL;
 }
 
 static bool is_valid(MPI_Request handle)

@@ -69,9 +69,10 @@ int request_free_state(struct request *request)
 
 int request_destroy(struct request *request)
 {
-    int code = request->class->dispose ? request->class->dispose(request) : MPI_SUCCESS;
+    int code = unlikely(request->class->dispose) ? request->class->dispose(request) : MPI_SUCCESS;
 
-    object_release(request->type);
+    if (unlikely(request->type))
+        object_release(request->type);
     object_release(request->owner);
     request->class = NULL;
     request->next_unused = unused;

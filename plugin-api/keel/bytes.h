@@ -56,16 +56,14 @@ static inline void keel_copy_ends(char *to, const char *from, size_t size, size_
     memcpy(to + size - width, from + size - width, width);
 }
 
-/* memcpy, without the call for the few bytes of a small message. Pointers may be NULL if the size
- * is 0. */
-static inline void keel_copy(void *to, const void *from, size_t size)
+#define KEEL_SHORT_COPY 32
+
+/* memcpy for at most KEEL_SHORT_COPY bytes, with no call. Pointers may be NULL if the size is 0. */
+static inline __attribute__((always_inline)) void keel_copy_short(void *to, const void *from,
+                                                                  size_t size)
 {
-    if (size - 8 <= 8)
+    if (__builtin_expect(size - 8 <= 8, 1))
         keel_copy_ends(to, from, size, 8);
-    else if (size >= KEEL_LONG_COPY)
-        keel_copy_long(to, from, size);
-    else if (size > 32)
-        memcpy(to, from, size);
     else if (size > 16)
         keel_copy_ends(to, from, size, 16);
     else if (size >= 4)
@@ -74,6 +72,17 @@ static inline void keel_copy(void *to, const void *from, size_t size)
         keel_copy_ends(to, from, size, 2);
     else if (size == 1)
         memcpy(to, from, 1);
+}
+
+/* The same for any size. */
+static inline void keel_copy(void *to, const void *from, size_t size)
+{
+    if (size <= KEEL_SHORT_COPY)
+        keel_copy_short(to, from, size);
+    else if (size < KEEL_LONG_COPY)
+        memcpy(to, from, size);
+    else
+        keel_copy_long(to, from, size);
 }
 
 #endif

@@ -141,13 +141,13 @@ enum keel_result shm_send(struct keel_link *link, uint32_t label, struct keel_he
 {
     struct place *place = &link->place;
 
-    if (__builtin_expect(size > 32 || place->lines_passed > link->room_until ||
+    if (__builtin_expect(size > KEEL_SHORT_COPY || place->lines_passed > link->room_until ||
                              *holds_payload(link, place->line + 1),
                          false))
         return send_long(link, label, header, payload, size);
 
     struct line *line = place->line;
-    keel_copy(line->payload, payload, size);
+    keel_copy_short(line->payload, payload, size);
     stamp(line, place->stamp, label, header, (uint16_t)size);
     advance(place, 1);
     return announce(link);
