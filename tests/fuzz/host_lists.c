@@ -27,12 +27,13 @@ const char *__asan_default_options(void)
 
 static void check_and_forget_hosts(void)
 {
-    struct machine *machine, *next;
+    struct machine *first = request.machines;
 
-    HASH_ITER (hh, request.machines, machine, next) {
+    HASH_CLEAR(hh, request.machines);
+    for (struct machine *machine = first, *next; machine; machine = next) {
         assert(*machine->host.name && *machine->host.name != '-' && *machine->host.user != '-');
         assert(!strpbrk(machine->host.name, " \n'\"$;[]") && strlen(machine->host.name) <= 255);
-        HASH_DEL(request.machines, machine);
+        next = machine->hh.next;
         free((char *)machine->host.name);
         free(machine);
     }

@@ -46,13 +46,14 @@ def test_our_own_exports_are_named_and_versioned(keel, name):
     assert [each for each in exports if not re.fullmatch(r"keel_\w+@@KEEL_\w+", each)] == []
 
 
-def test_mpi_symbols_are_unversioned_weak_aliases(keel):
+def test_mpi_symbols_are_unversioned_aliases(keel):
+    """They are declared weak. LTO makes them strong, which is the same to a dynamic linker."""
     exports = symbols(keel.lib / MPI, "defined")
     functions = [name for name in exports if name.startswith("MPI_")]
 
     assert "MPI_Init" in functions
     assert [name for name in exports if not name.startswith(("keel_", *STANDARD))] == []
-    assert [name for name in functions if "@" in name or exports[name] != "W"] == []
+    assert [name for name in functions if "@" in name or exports[name] not in "WT"] == []
     assert [name for name in functions if exports.get(f"P{name}") != "T"] == []
 
 
