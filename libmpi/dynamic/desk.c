@@ -9,6 +9,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #define ANSWER_CONTEXT (LETTER_CONTEXT - 1)
 
@@ -128,12 +129,17 @@ static bool is_settled(void *argument)
 /* While a peer is awaited its helper thread is called, and no sleep lasts much over a second. */
 static bool try_letter(struct inquiry *inquiry, const struct letter *letter, int64_t patience)
 {
+    struct peer *peer = peer_of(inquiry->process);
+
     inquiry->deadline = clock_now() + patience;
+
+    /* A letter cannot wait for its receive: until it is read, there may be no way back. */
+    peer->credit = MAX(peer->credit, 2 * sizeof *letter);
     post(inquiry->process, (struct envelope){LETTER_CONTEXT, 0, 0}, letter, sizeof *letter);
 
-    peer_await(peer_of(inquiry->process), 1);
+    peer_await(peer, 1);
     engine_wait_until(is_settled, inquiry);
-    peer_await(peer_of(inquiry->process), -1);
+    peer_await(peer, -1);
     return inquiry->receive.completion.done;
 }
 

@@ -1,5 +1,6 @@
 /* Spawned jobs get what was asked for, share the launch's names, and mix with their parents.
  * ranks: 1 3
+ * settings: engine.credit=0
  */
 #include "mixed.h"
 
