@@ -94,7 +94,10 @@ enum attempt try_stretch(struct peer *peer, uint32_t label, struct keel_header h
         return ATTEMPT_TOO_LARGE;
 
     stretch->size = size;
-    data_pack(stretch->data, stretch->offset, room, size);
+    if (stretch->data->type)
+        data_pack(stretch->data, stretch->offset, room, size);
+    else
+        keel_courier_copy(&peer->courier, room, stretch->data->base + stretch->offset, size);
     count_if_taken(peer, operations->commit(peer->link, numbered(peer, label), header, size));
     return ATTEMPT_SENT;
 }

@@ -5,6 +5,7 @@
 #include "base/compiler.h"
 #include "engine/index.h"
 
+#include <keel/courier.h>
 #include <keel/transport.h>
 
 #include <sys/queue.h>
@@ -23,6 +24,7 @@ struct peer {
     size_t credit_owed;
     struct inbound *pushing; /* the latest offer, while its pushed bytes are arriving */
 
+    struct keel_courier courier;
     struct transport *transport; /* NULL until connected */
     int process;
     int awaited; /* how many operations are waiting for this peer to act */

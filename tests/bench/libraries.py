@@ -75,7 +75,7 @@ def from_conda(folder: Path) -> list[Library]:
         [tools("impi_rt")[1]],
         environment={"I_MPI_FABRICS": "shm", "I_MPI_ROOT": str(folder / "impi_rt")},
         crowded=["-genv", "I_MPI_WAIT_MODE", "1"],
-        tcp={"I_MPI_FABRICS": "ofi", "FI_PROVIDER": "tcp"},
+        tcp={"I_MPI_FABRICS": "ofi", "FI_PROVIDER": "tcp", "I_MPI_COLL_INTRANODE": "pt2pt"},
     )
     candidates = [
         ("openmpi", open_mpi("openmpi", *tools("openmpi"), pml="ob1", btl="sm,self")),

@@ -170,10 +170,20 @@ OUT_OF_LINE void board_show_round(struct keel_call *call, uint32_t round);
 /* Shows that this rank is at the start of its current call. */
 OUT_OF_LINE void board_show_call(struct keel_call *call);
 
+/* Fetches, for writing, the room for another short piece if the last one was short. */
+void ring_warm(void);
+
 /* Ends a call. It is quiet if no rank can have used its ring. */
 static inline enum keel_progress finish(struct view view, bool is_quiet)
 {
-    if (++view.seat->call % QUIET_CALLS == 0 || !is_quiet || unlikely(view.seat->is_starved))
+    uint64_t next = ++view.seat->call;
+
+    /* Winning the next slot's line takes as long as all the work until it is written. */
+    __builtin_prefetch(&view.board->slots[next % SLOTS * (size_t)view.size + (size_t)view.rank], 1);
+    if (!is_quiet)
+        ring_warm();
+
+    if (next % QUIET_CALLS == 0 || !is_quiet || unlikely(view.seat->is_starved))
         board_show_call(view.call);
     return KEEL_OVER;
 }

@@ -52,7 +52,10 @@ static void fill(struct view view, struct move *move, char *room, size_t size)
         struct keel_data block = outgoing_block(view, view.call->kind, move->turn);
         size_t part = least(block.size - move->within_block, size - filled);
 
-        keel_pack(view.call, &block, move->within_block, room + filled, part);
+        if (block.type)
+            keel_pack(view.call, &block, move->within_block, room + filled, part);
+        else if (part > 0)
+            keel_courier_copy(&rings.courier, room + filled, block.base + move->within_block, part);
         filled += part;
         move->within_block += part;
 

@@ -79,8 +79,8 @@ static void fill(struct view view, const struct pipeline *pipeline, char *room)
         struct extent slice = slice_of(view, pipeline, pipeline->posted, owner);
 
         if (!pipeline->is_sliced || owner != view.rank || is_scan(call->kind))
-            keel_copy(room + (size_t)owner * pipeline->slice, call->send.first.base + slice.begin,
-                      slice.size);
+            keel_courier_copy(&rings.courier, room + (size_t)owner * pipeline->slice,
+                              call->send.first.base + slice.begin, slice.size);
     }
 }
 

@@ -6,6 +6,7 @@
 #define SMALLEST_RING (4 * PIECE_LIMIT)
 
 #define LEASES 256
+#define LONGEST_TO_WARM 1024
 
 struct rings rings;
 
@@ -13,6 +14,8 @@ struct rings rings;
 static struct {
     struct keel_share *holder;
     int holder_ranks;
+    char *base;
+    size_t to_warm;
     size_t head;
     size_t tail;
 
@@ -39,6 +42,7 @@ void rings_open(const struct keel_arena *arena)
     uint64_t offset = arena->area("collective.shm", rings.each * ranks);
 
     rings.base = offset ? keel_arena_at(arena, offset) : NULL;
+    ring.base = offset ? rings.base + (size_t)arena->local_rank * rings.each : NULL;
 }
 
 static void end_leases_before(struct position oldest)
@@ -74,6 +78,13 @@ static uint16_t take_spare(struct seat *seat, uint32_t round)
     return PLACE_SPARE;
 }
 
+void ring_warm(void)
+{
+    for (size_t at = ring.head; at < ring.head + ring.to_warm; at += KEEL_CACHE_LINE)
+        __builtin_prefetch(ring.base + (at & (rings.each - 1)), 1);
+    ring.to_warm = 0;
+}
+
 uint16_t ring_take(struct keel_call *call, uint32_t round, size_t size)
 {
     struct seat *seat = call->team->share->own;
@@ -93,5 +104,6 @@ uint16_t ring_take(struct keel_call *call, uint32_t round, size_t size)
     ring.leases[(ring.first_lease + ring.lease_count++) % LEASES] =
         (struct lease){{seat->call, round}, end};
     ring.head = end;
+    ring.to_warm = size <= LONGEST_TO_WARM ? size : 0;
     return (uint16_t)((begin & mask) / KEEL_CACHE_LINE);
 }

@@ -8,6 +8,8 @@
 
 #include "board.h"
 
+#include <keel/courier.h>
+
 /* A place counts cache lines into the writer's ring, or is one of these. */
 #define PLACE_SPARE 0xffff
 #define PLACE_NONE 0xfffe
@@ -16,6 +18,7 @@
 extern struct rings {
     char *base; /* NULL if there was no room for them */
     size_t each;
+    struct keel_courier courier; /* for this rank's */
 } rings;
 
 void rings_open(const struct keel_arena *arena);

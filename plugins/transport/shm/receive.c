@@ -7,6 +7,9 @@
 #define BATCH 32
 #define POOLED_WEIGHT 8
 
+/* In a burst. Reading further ahead would take lines from under the sender. */
+#define BURST_LINES_AHEAD 2
+
 /* After this many knocks, polled rings that have stayed empty make way for busier ones. */
 #define KNOCKS_BETWEEN_REVIEWS 1024
 
@@ -33,7 +36,12 @@ __attribute__((noinline)) static void drain(const struct keel_transport *transpo
 {
     const struct keel_transport_host *host = transport->host;
     int budget = BATCH;
+    const struct keel_link *back = transport->links[inlet->sender];
     bool more;
+
+    /* An answer is likely, and winning its lines takes as long as all the work until then. */
+    for (int i = back ? back->further_lines : -1; i >= 0; i--)
+        __builtin_prefetch(back->place.line + i, 1);
 
     do {
         struct line *line = inlet->place.line;
@@ -52,6 +60,8 @@ __attribute__((noinline)) static void drain(const struct keel_transport *transpo
         }
 
         advance(&inlet->place, lines);
+        if (budget < BATCH)
+            __builtin_prefetch(line + BURST_LINES_AHEAD);
         more = host->deliver(inlet->peer, (uint32_t)(head >> 32), line->header, payload, size);
     } while (more && --budget > 0 && has_packet(&inlet->place, &head));
 

@@ -73,6 +73,7 @@ static inline enum keel_result publish(struct keel_link *link, uint32_t label,
     }
 
     stamp(here.line, here.stamp, label, header, size);
+    link->further_lines = (int)lines - 1;
     return announce(link);
 }
 
@@ -150,6 +151,7 @@ enum keel_result shm_send(struct keel_link *link, uint32_t label, struct keel_he
     keel_copy_short(line->payload, payload, size);
     stamp(line, place->stamp, label, header, (uint16_t)size);
     advance(place, 1);
+    link->further_lines = 0;
     return announce(link);
 }
 

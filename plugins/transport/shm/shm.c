@@ -12,7 +12,7 @@
 #define FEW_RANKS 16
 #define RING_SIZE_FOR_FEW ((size_t)16 << 10)
 
-#define WHOLE_SIZE ((size_t)4 << 10)
+#define WHOLE_SIZE ((size_t)16 << 10)
 #define EAGER_LIMIT ((size_t)64 << 10)
 
 #define BLOCK (2 * (size_t)KEEL_CACHE_LINE)
@@ -82,7 +82,7 @@ static void describe(const struct keel_transport *transport, struct keel_transpo
     struct address address = {transport->node_token, transport->arena->local_rank};
 
     traits->payload_limit = transport->pool.chunk_size;
-    traits->whole_size = WHOLE_SIZE;
+    traits->whole_size = MIN(WHOLE_SIZE, transport->pool.chunk_size);
     traits->eager_limit = EAGER_LIMIT;
     traits->address_size = sizeof address;
     memcpy(traits->address, &address, sizeof address);

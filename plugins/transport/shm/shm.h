@@ -34,6 +34,7 @@ struct keel_link {
     const struct keel_node *node;
     const struct keel_sleeper *sleeper;
     int receiver;
+    int further_lines; /* in the latest packet */
     bool refused;
 
     struct keel_transport *transport;
