@@ -164,7 +164,7 @@ static bool try_bulk(struct inbound *inbound)
     const struct keel_transport_operations *operations = &peer->transport->operations;
 
     if (!operations->bulk_receive || !inbound->contiguous ||
-        inbound->wanted - inbound->pushed < peer->transport->traits.whole_size / 2)
+        inbound->wanted - inbound->pushed < peer->transport->traits.whole_size / 4)
         return false;
 
     struct keel_buffer tail = tail_of(inbound, inbound->pushed);

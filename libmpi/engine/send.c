@@ -181,7 +181,7 @@ static size_t worth_pushing(const struct send *send, const struct passport *pass
         return 0;
     if (send->data.size <= traits->eager_limit)
         return send->data.size;
-    return MIN(traits->payload_limit, traits->eager_limit);
+    return MIN(traits->payload_limit, traits->eager_limit / 2);
 }
 
 static bool try_offer(struct outbound *outbound)

@@ -98,9 +98,9 @@ static void copy(const struct data *to, const struct data *from, size_t size)
 
 void access_locally(const struct access *access, const struct target *target)
 {
-    struct data place = access->target;
+    char *base = (char *)((uintptr_t)target->base + (uintptr_t)access->target.base);
+    struct data place = {base, access->target.size, access->target.type};
 
-    place.base = (char *)((uintptr_t)target->base + (uintptr_t)place.base);
     if (access->effect.kind == ACCESS_PUT) {
         copy(&place, &access->operand, place.size);
     } else if (access->effect.kind == ACCESS_GET) {

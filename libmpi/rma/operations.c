@@ -76,6 +76,14 @@ static int fit_sizes(struct access *access)
     return MPI_SUCCESS;
 }
 
+/* A plain assignment would load in pairs what has just been stored singly, which stalls. */
+static void assign_data(struct data *to, struct data from)
+{
+    to->base = from.base;
+    to->size = from.size;
+    to->type = from.type;
+}
+
 static int perform(struct access *access, const struct place *place)
 {
     struct win *win = access->win;
@@ -98,17 +106,15 @@ static int perform(struct access *access, const struct place *place)
         return fail_range(win, place);
 
     access->rank = place->rank;
-    access->target = data_of(size > 0 ? (void *)distance : NULL, place->count, place->type);
+    assign_data(&access->target,
+                data_of(size > 0 ? (void *)distance : NULL, place->count, place->type));
     code = fit_sizes(access);
     if (unlikely(code || access->target.size == 0))
         return code;
 
-    if (unlikely(!target->is_mapped)) {
-        /* A copy, so that the usual case keeps its own in registers. */
-        struct access remote = *access;
+    if (unlikely(!target->is_mapped))
+        return access_remotely(access);
 
-        return access_remotely(&remote);
-    }
     access_locally(access, target);
     return MPI_SUCCESS;
 }
@@ -137,14 +143,19 @@ static int perform_as_request(struct access *access, const struct place *place,
     return code;
 }
 
-static struct access put(struct win *win, struct data origin)
+/* Member by member, since clearing or copying the whole would take longer than a short put. */
+static void describe(struct access *access, struct win *win, enum access_kind kind,
+                     struct data operand, struct data result)
 {
-    return (struct access){win, .effect.kind = ACCESS_PUT, .operand = origin};
-}
-
-static struct access get(struct win *win, struct data origin)
-{
-    return (struct access){win, .effect.kind = ACCESS_GET, .result = origin};
+    access->win = win;
+    access->effect.kind = kind;
+    access->effect.reads_only = false;
+    access->effect.reduction = (struct keel_reduction){0};
+    access->op = NULL;
+    access->basic = NULL;
+    assign_data(&access->operand, operand);
+    assign_data(&access->result, result);
+    access->request = NULL;
 }
 
 static int check_same_basic(const char *name, const struct data *data, const struct datatype *type,
@@ -160,7 +171,6 @@ static int check_same_basic(const char *name, const struct data *data, const str
 static int accumulation(struct access *access, struct op *op, struct datatype *origin_type,
                         struct datatype *result_type, struct datatype *target_type)
 {
-    access->effect.kind = result_type ? ACCESS_FETCH : ACCESS_ACCUMULATE;
     access->effect.reads_only = object_handle(op) == MPI_NO_OP;
     access->op = op;
     access->basic = target_type->basic;
@@ -182,17 +192,21 @@ static struct data data_if(const void *buffer, MPI_Count count, struct datatype 
 }
 
 /* `request` is NULL but in a request form. */
-static int launch(struct access access, struct place place, struct request **request)
+static int launch(struct access *access, struct place place, struct request **request)
 {
-    return request ? perform_as_request(&access, &place, request) : perform(&access, &place);
+    return request ? perform_as_request(access, &place, request) : perform(access, &place);
 }
 
 int mpi_rput(const void *origin_addr, MPI_Count origin_count, struct datatype *origin_datatype,
              int target_rank, MPI_Aint target_disp, MPI_Count target_count,
              struct datatype *target_datatype, struct win *win, struct request **request)
 {
-    return launch(put(win, data_of(origin_addr, origin_count, origin_datatype)),
-                  (struct place){target_rank, target_disp, target_count, target_datatype}, request);
+    struct access access;
+
+    describe(&access, win, ACCESS_PUT, data_of(origin_addr, origin_count, origin_datatype),
+             (struct data){0});
+    return launch(&access, (struct place){target_rank, target_disp, target_count, target_datatype},
+                  request);
 }
 
 int mpi_put(const void *origin_addr, MPI_Count origin_count, struct datatype *origin_datatype,
@@ -207,8 +221,12 @@ int mpi_rget(void *origin_addr, MPI_Count origin_count, struct datatype *origin_
              int target_rank, MPI_Aint target_disp, MPI_Count target_count,
              struct datatype *target_datatype, struct win *win, struct request **request)
 {
-    return launch(get(win, data_of(origin_addr, origin_count, origin_datatype)),
-                  (struct place){target_rank, target_disp, target_count, target_datatype}, request);
+    struct access access;
+
+    describe(&access, win, ACCESS_GET, (struct data){0},
+             data_of(origin_addr, origin_count, origin_datatype));
+    return launch(&access, (struct place){target_rank, target_disp, target_count, target_datatype},
+                  request);
 }
 
 int mpi_get(void *origin_addr, MPI_Count origin_count, struct datatype *origin_datatype,
@@ -225,15 +243,15 @@ int mpi_rget_accumulate(const void *origin_addr, MPI_Count origin_count,
                         MPI_Count target_count, struct datatype *target_datatype, struct op *op,
                         struct win *win, struct request **request)
 {
-    struct access access = {
-        win,
-        .operand = data_if(origin_addr, origin_count, origin_datatype),
-        .result = data_if(result_addr, result_count, result_datatype),
-    };
     struct place place = {target_rank, target_disp, target_count, target_datatype};
-    int code = accumulation(&access, op, origin_datatype, result_datatype, target_datatype);
+    struct access access;
 
-    return code ? code : launch(access, place, request);
+    describe(&access, win, result_datatype ? ACCESS_FETCH : ACCESS_ACCUMULATE,
+             data_if(origin_addr, origin_count, origin_datatype),
+             data_if(result_addr, result_count, result_datatype));
+
+    int code = accumulation(&access, op, origin_datatype, result_datatype, target_datatype);
+    return code ? code : launch(&access, place, request);
 }
 
 int mpi_get_accumulate(const void *origin_addr, MPI_Count origin_count,
@@ -304,11 +322,9 @@ int mpi_compare_and_swap(const void *origin_addr, const void *compare_addr, void
     keel_copy(operand, origin_addr, size);
     keel_copy(operand + size, compare_addr, size);
 
-    struct access access = {
-        win,
-        .effect = {ACCESS_SWAP, .reduction.unit = size},
-        .operand = data_of_bytes(operand, 2 * size),
-        .result = data_of_bytes(result_addr, size),
-    };
-    return launch(access, (struct place){target_rank, target_disp, 1, datatype}, NULL);
+    struct access access;
+    describe(&access, win, ACCESS_SWAP, data_of_bytes(operand, 2 * size),
+             data_of_bytes(result_addr, size));
+    access.effect.reduction.unit = size;
+    return launch(&access, (struct place){target_rank, target_disp, 1, datatype}, NULL);
 }

@@ -75,7 +75,7 @@ static inline __attribute__((always_inline)) void keel_copy_short(void *to, cons
 }
 
 /* The same for any size. */
-static inline void keel_copy(void *to, const void *from, size_t size)
+static inline __attribute__((always_inline)) void keel_copy(void *to, const void *from, size_t size)
 {
     if (size <= KEEL_SHORT_COPY)
         keel_copy_short(to, from, size);

@@ -9,7 +9,7 @@
 /* One round in this many asks about all connections, while one of them has all the traffic. */
 #define SURVEY_EVERY 8
 
-#define EAGER_LIMIT (2 * PAYLOAD_LIMIT)
+#define EAGER_LIMIT PAYLOAD_LIMIT
 
 static const struct keel_host *services;
 
