@@ -4,8 +4,9 @@
 
 #include <stddef.h>
 
-#define likely(condition) __builtin_expect(!!(condition), 1)
-#define unlikely(condition) __builtin_expect(!!(condition), 0)
+/* The usual nine in ten would make the end of a long row of checks look rare. */
+#define likely(condition) __builtin_expect_with_probability(!!(condition), 1, 0.999)
+#define unlikely(condition) __builtin_expect_with_probability(!!(condition), 0, 0.999)
 
 /* Hot entry points inline all that they call, but for these: rare paths, and merely long ones.
  * GCC's own `cold` is of no use here, since it spreads to an entry point's successful end. */

@@ -50,7 +50,8 @@ static inline void keel_copy_long(void *to, const void *from, size_t size)
 #endif
 
 /* Copies between `width` and twice `width` bytes, as two moves that may overlap. */
-static inline void keel_copy_ends(char *to, const char *from, size_t size, size_t width)
+static inline __attribute__((always_inline)) void keel_copy_ends(char *to, const char *from,
+                                                                 size_t size, size_t width)
 {
     memcpy(to, from, width);
     memcpy(to + size - width, from + size - width, width);

@@ -29,6 +29,8 @@ def simulate(keel):
     program = keel.compile(TESTS / "collective" / "simulate.c", *sources, "-O2", mpi=False)
 
     def run(kind, ranks, size, which):
+        if keel.sanitizer_flags and ranks > 2000:
+            pytest.skip("so many sanitized ranks take too long")
         return map(int, output(program, KINDS.index(kind), ranks, size, which).split())
 
     return run

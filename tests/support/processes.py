@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -97,9 +98,13 @@ def run(*command, input=None, timeout=HANG, **options):
     return finish(start(*command, **options), input, timeout)
 
 
+# What AddressSanitizer says when a test asks for too much on purpose.
+REFUSED_ALLOCATION = re.compile(r"==\d+==WARNING: AddressSanitizer failed to allocate .*\n")
+
+
 def succeeded(result, quiet=True):
     """Requires exit status 0 and, if quiet, nothing on stderr. Gives stdout."""
-    if result.returncode != 0 or (quiet and result.stderr):
+    if result.returncode != 0 or (quiet and REFUSED_ALLOCATION.sub("", os.fsdecode(result.stderr))):
         pytest.fail(
             f"{_spell(result)} exited with {result.returncode}\n"
             f"stdout: {result.stdout}\nstderr: {result.stderr}",
