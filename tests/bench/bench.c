@@ -374,6 +374,23 @@ static void split(struct run *run)
     use_and_free(run, comm);
 }
 
+static char *program;
+
+static void greet_and_part(MPI_Comm comm)
+{
+    MPI_Barrier(comm);
+    MPI_Comm_disconnect(&comm);
+}
+
+static void spawn(struct run *run)
+{
+    MPI_Comm children;
+
+    MPI_Comm_spawn(program, MPI_ARGV_NULL, run->n, MPI_INFO_NULL, 0, WORLD, &children,
+                   MPI_ERRCODES_IGNORE);
+    greet_and_part(children);
+}
+
 /* Collectives, on doubles. The size is one rank's block, and the root moves on with each call. */
 
 static double element(int owner, int i)
@@ -649,6 +666,7 @@ static const struct row rows[] = {
     {"lock", passive_target, lock_each, from_origin},
     {"fence", active_target, fence, from_origin},
     {"post-start", active_target, post_start, from_origin},
+    {"spawn", nothing, spawn, NULL},
     IO_ROWS,
 };
 
@@ -885,6 +903,14 @@ int main(int argc, char **argv)
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);
     partner = rank ^ 1;
+
+    MPI_Comm parent;
+    program = argv[0];
+    MPI_Comm_get_parent(&parent);
+    if (parent != MPI_COMM_NULL) {
+        greet_and_part(parent);
+        return MPI_Finalize();
+    }
 
     const char *path = getenv("BENCH_ROWS");
     int requests = path ? open(path, O_RDONLY) : -1;

@@ -94,6 +94,7 @@ def groups(seed: int) -> list[Group]:
             + rows("allreduce", 8, 200 * KB, unit=8),
             over_tcp=True,
         ),
+        Group("spawn", 1, rows("spawn", 1)),
         Group("job-2", 2, []),
         Group("job-64", 64, []),
         Group("memory", 64, rows("memory", 8 * KB, unit=8)),
