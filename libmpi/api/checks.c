@@ -22,11 +22,15 @@ int check_odd_buffer(const char *name, const void *buffer, MPI_Count count,
                     name, count, type->size);
     if (size == 0)
         return MPI_SUCCESS;
+    if (__builtin_mul_overflow(count - 1, type->extent, &size))
+        return fail(MPI_ERR_COUNT,
+                    "%s would hold %" PRId64 " elements that are %jd bytes apart, which is too far",
+                    name, count, (intmax_t)type->extent);
     if (buffer == MPI_IN_PLACE)
         return fail(MPI_ERR_BUFFER, "%s is MPI_IN_PLACE, which is not allowed here", name);
 
     /* NULL is also MPI_BOTTOM, which goes with a type of absolute addresses. */
-    if (type->true_lower_bound == 0)
+    if (!buffer && type->true_lower_bound == 0)
         return fail(MPI_ERR_BUFFER, "%s is NULL, but its count is %" PRId64, name, count);
     return MPI_SUCCESS;
 }

@@ -95,7 +95,8 @@ static inline int check_buffer(const char *name, const void *buffer, MPI_Count c
     MPI_Count size;
 
     if (likely((uintptr_t)buffer > (uintptr_t)MPI_IN_PLACE &&
-               !__builtin_mul_overflow(count, type->size, &size)))
+               !__builtin_mul_overflow(count, type->size, &size) &&
+               (likely(type->contiguous) || !__builtin_mul_overflow(count, type->extent, &size))))
         return MPI_SUCCESS;
     return check_odd_buffer(name, buffer, count, type);
 }

@@ -25,6 +25,7 @@ class Group:
     rows: list[str]  # none: the row is the whole job's time
     options: tuple[str, ...] = ()
     over_tcp: bool = False
+    spawns: bool = False
 
 
 def groups(seed: int) -> list[Group]:
@@ -94,7 +95,7 @@ def groups(seed: int) -> list[Group]:
             + rows("allreduce", 8, 200 * KB, unit=8),
             over_tcp=True,
         ),
-        Group("spawn", 1, rows("spawn", 1)),
+        Group("spawn", 1, rows("spawn", 1), spawns=True),
         Group("job-2", 2, []),
         Group("job-64", 64, []),
         Group("memory", 64, rows("memory", 8 * KB, unit=8)),

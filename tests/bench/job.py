@@ -35,7 +35,7 @@ class Job:
 
     def launch(self, environment: dict[str, str]) -> None:
         library, group = self.library, self.group
-        crowded = group.ranks > len(os.sched_getaffinity(0))
+        crowded = group.spawns or group.ranks > len(os.sched_getaffinity(0))
         command = [*library.launcher, *(library.crowded if crowded else library.roomy)]
 
         environment |= library.environment | (library.tcp if group.over_tcp else {})

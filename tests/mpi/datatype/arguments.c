@@ -26,6 +26,17 @@ static void test_constructors(void)
     CHECK_FAILS(MPI_Type_match_size(MPI_TYPECLASS_REAL, 5, &type), MPI_ERR_ARG, "size is 5");
 }
 
+static void test_elements_beyond_all_addresses(void)
+{
+    MPI_Datatype sparse;
+    int value = 0;
+
+    MPI_Type_create_resized(MPI_INT, 0, (MPI_Aint)1 << 62, &sparse);
+    MPI_Type_commit(&sparse);
+    CHECK_FAILS(MPI_Send(&value, 8, sparse, 0, 0, MPI_COMM_SELF), MPI_ERR_COUNT, "too far");
+    MPI_Type_free(&sparse);
+}
+
 static void test_overflow(void)
 {
     const int too_large = MPI_ERR_VALUE_TOO_LARGE;
@@ -116,6 +127,7 @@ int main(void)
     return_errors();
     test_constructors();
     test_overflow();
+    test_elements_beyond_all_addresses();
     test_arrays();
     test_handles();
     test_packing();
