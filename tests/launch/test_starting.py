@@ -35,7 +35,8 @@ def crowding(result):
 def test_stores_and_arena(keel, member, actor, store):
     env = {"KEEL_KVS": store}
     assert len(lines(keel.job(6, member, "check", env=env))) == 6
-    assert output(member, "check", env=env) == "0 0 1 uncrowded\n"
+    universe = len(os.sched_getaffinity(0))
+    assert output(member, "check", env=env) == f"0 0 {universe} uncrowded\n"
     assert lines(keel.job(5, actor, env=env)) == hellos(5)
 
 
