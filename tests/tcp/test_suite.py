@@ -31,6 +31,9 @@ def test_on_tcp_alone(keel, program, tmp_path):
 
 @each_program
 def test_on_shm_and_tcp_over_two_hosts(keel, cluster, program, tmp_path):
+    if keel.sanitizer_flags:
+        pytest.skip("each transport runs these programs sanitized by itself")
+
     ranks = ranks_for(program)
     hosts = f"n1:{ranks - ranks // 2},n2:{ranks // 2}"
     succeeded(cluster.run(keel.mpiexec, "-H", hosts, keel.compile(program), cwd=tmp_path))
