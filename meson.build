@@ -41,6 +41,14 @@ endif
 # Keel's fences order processes, which ThreadSanitizer does not follow anyway.
 add_project_arguments(cc.get_supported_arguments('-Wno-tsan'), language: 'c')
 
+# Plugins alone need nothing else of this tree: they use the installed API, and join its Keel.
+if get_option('alone') != []
+  plugin_api = dependency('keel-plugin-api', version: ['>=1.0', '<2'])
+  plugin_dir = plugin_api.get_variable('plugindir')
+  subdir('plugins')
+  subdir_done()
+endif
+
 # Installed files find each other by relative paths, so that the tree can be moved.
 libdir = get_option('prefix') / get_option('libdir')
 plugin_dir = libdir / 'keel' / 'plugins'

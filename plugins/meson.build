@@ -7,9 +7,16 @@ subdir('collective')
 subdir('launcher')
 subdir('kvs')
 
+alone = get_option('alone')
+names = []
 built = {}
 foreach plugin : plugins
   name = plugin['kind'] + '-' + plugin['name']
+  names += name
+  if alone != [] and name not in alone
+    continue
+  endif
+
   dependencies = plugin.get('dependencies', [])
 
   missing = false
@@ -18,6 +25,9 @@ foreach plugin : plugins
   endforeach
   built += {name: missing ? 'skipped: its library is missing' : 'yes'}
   if missing
+    if name in alone
+      error('the library that @0@ needs is missing; see "found: NO" above'.format(name))
+    endif
     continue
   endif
 
@@ -30,5 +40,11 @@ foreach plugin : plugins
     install_dir: plugin_dir,
   )
   install_data(plugin['kind'] / plugin['name'] / name + '.ini', install_dir: plugin_dir)
+endforeach
+
+foreach name : alone
+  if name not in names
+    error('there is no plugin "@0@"; the choices are: @1@'.format(name, ', '.join(names)))
+  endif
 endforeach
 summary(built, section: 'Plugins')
