@@ -44,24 +44,24 @@ bool packet_taken_unusually(enum keel_result result)
 
 static uint32_t numbered(const struct peer *peer, uint32_t label)
 {
-    if (!peer->transport->traits.unordered)
-        return label;
     return label | LABEL_NUMBERED | peer->packets_sent % LABEL_NUMBERS << LABEL_KIND_BITS;
 }
 
-static bool count_if_taken(struct peer *peer, enum keel_result result)
+enum keel_result send_numbered(struct keel_link *outlet, uint32_t label, struct keel_header header,
+                               const void *payload, size_t size)
 {
-    bool taken = packet_taken(result);
+    struct peer *peer = (struct peer *)outlet;
+    enum keel_result result =
+        peer->transport->operations.send(peer->link, numbered(peer, label), header, payload, size);
 
-    peer->packets_sent += taken;
-    return taken;
+    peer->packets_sent += result == KEEL_DONE || result == KEEL_PENDING;
+    return result;
 }
 
 bool try_packet(struct peer *peer, uint32_t label, struct keel_header header, const void *payload,
                 size_t size)
 {
-    return count_if_taken(peer,
-                          peer->send(peer->link, numbered(peer, label), header, payload, size));
+    return packet_taken(peer->send(peer->outlet, label, header, payload, size));
 }
 
 /* For a transport that has no memory of its own to pack into. */
@@ -98,7 +98,11 @@ enum attempt try_stretch(struct peer *peer, uint32_t label, struct keel_header h
         data_pack(stretch->data, stretch->offset, room, size);
     else
         keel_courier_copy(&peer->courier, room, stretch->data->base + stretch->offset, size);
-    count_if_taken(peer, operations->commit(peer->link, numbered(peer, label), header, size));
+
+    if (peer->transport->traits.unordered)
+        label = numbered(peer, label);
+    peer->packets_sent++;
+    packet_taken(operations->commit(peer->link, label, header, size));
     return ATTEMPT_SENT;
 }
 

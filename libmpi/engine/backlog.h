@@ -6,6 +6,10 @@
 #include "engine/packet.h"
 #include "engine/peer.h"
 
+/* Stands before the `send` of an unordered transport, and gives a packet its place in line. */
+enum keel_result send_numbered(struct keel_link *outlet, uint32_t label, struct keel_header header,
+                               const void *payload, size_t size);
+
 /* Sends one packet of at most KEEL_LEAST_PAYLOAD bytes to a connected peer, or says that it cannot
  * be done now. */
 bool try_packet(struct peer *peer, uint32_t label, struct keel_header header, const void *payload,

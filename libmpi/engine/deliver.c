@@ -85,18 +85,25 @@ static void keep_early(struct peer *peer, uint32_t number, uint32_t kind, struct
     *early = (struct early){.kind = kind, .header = header, .size = size};
     keel_copy(early->payload, payload, size);
     index_append(&early_packets, &early->entry, peer_key(peer, number));
+    peer->packets_early++;
+}
+
+static void count_received(struct peer *peer)
+{
+    peer->packets_received = (peer->packets_received + 1) % LABEL_NUMBERS;
 }
 
 /* Counts one packet as received, and takes the next in line if that is here already. */
 static struct early *take_successor(struct peer *peer)
 {
-    peer->packets_received = (peer->packets_received + 1) % LABEL_NUMBERS;
+    count_received(peer);
 
     struct index_entry *entry = index_first(&early_packets, peer_key(peer, peer->packets_received));
     if (!entry)
         return NULL;
 
     index_remove(&early_packets, entry);
+    peer->packets_early--;
     return container_of(entry, struct early, entry);
 }
 
@@ -107,6 +114,10 @@ OUT_OF_LINE static bool dispatch_in_order(struct peer *peer, uint32_t label,
     uint32_t kind = label % (1U << LABEL_KIND_BITS);
     uint32_t number = (label >> LABEL_KIND_BITS) % LABEL_NUMBERS;
 
+    if (likely(number == peer->packets_received && kind == PACKET_WHOLE && !peer->packets_early)) {
+        count_received(peer);
+        return receive_whole(peer, envelope_of(header), payload, size);
+    }
     if (number != peer->packets_received) {
         keep_early(peer, number, kind, header, payload, size);
         return true;

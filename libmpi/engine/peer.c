@@ -67,7 +67,9 @@ COLD static bool connect_anew(struct peer *peer)
     if (!peer->link)
         return false;
 
-    peer->send = peer->transport->operations.send;
+    bool unordered = peer->transport->traits.unordered;
+    peer->send = unordered ? send_numbered : peer->transport->operations.send;
+    peer->outlet = unordered ? (void *)peer : peer->link;
     peer_update_quick_limit(peer);
     return true;
 }
@@ -79,7 +81,7 @@ bool peer_connect(struct peer *peer)
 
 void peer_update_quick_limit(struct peer *peer)
 {
-    bool open = peer->link && !peer->transport->traits.unordered && TAILQ_EMPTY(&peer->offering);
+    bool open = peer->link && TAILQ_EMPTY(&peer->offering);
 
     peer->quick_limit = open ? peer->transport->traits.whole_size + 1 : 0;
 }

@@ -16,16 +16,19 @@ struct peer {
     size_t credit;
     uint64_t sent;
     uint64_t bytes_sent; /* in the messages that have been begun */
-    enum keel_result (*send)(struct keel_link *link, uint32_t label, struct keel_header header,
+
+    /* The transport's `send` and the link; or, if it is unordered, send_numbered and the peer. */
+    enum keel_result (*send)(struct keel_link *outlet, uint32_t label, struct keel_header header,
                              const void *payload, size_t size);
-    struct keel_link *link;
+    void *outlet;
 
     uint64_t received;
     size_t credit_owed;
     struct inbound *pushing; /* the latest offer, while its pushed bytes are arriving */
 
     struct keel_courier courier;
-    struct transport *transport; /* NULL until connected */
+    struct transport *transport; /* NULL until connected, as is the link */
+    struct keel_link *link;
     int process;
     int awaited; /* how many operations are waiting for this peer to act */
 
@@ -39,6 +42,7 @@ struct peer {
     /* For unordered transports. */
     uint32_t packets_sent;
     uint32_t packets_received;
+    size_t packets_early;
 
     SLIST_ENTRY(peer) known_entry;
 };

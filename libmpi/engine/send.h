@@ -16,7 +16,7 @@ static inline bool engine_send_now(struct peer *peer, struct envelope envelope,
 
     if (unlikely(data->type || size >= peer->quick_limit || peer->credit < message_cost(size)))
         return false;
-    if (!packet_taken(peer->send(peer->link, label, header_of(envelope), data->base, size)))
+    if (!packet_taken(peer->send(peer->outlet, label, header_of(envelope), data->base, size)))
         return false;
 
     peer->credit -= message_cost(size);

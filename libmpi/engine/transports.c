@@ -23,6 +23,8 @@
 static struct transport *transports[TRANSPORT_LIMIT];
 static size_t transport_count;
 
+static atomic_bool needs_polling;
+
 /* The one for other jobs; NULL until they are expected. */
 static struct transport *door;
 
@@ -138,8 +140,10 @@ static struct transport *open_transport(const char *name,
         transport->traits.descriptor = -1;
         transport->name = name;
         transport->id = id_of(name);
-        if (start(transport, &cause))
+        if (start(transport, &cause)) {
+            needs_polling |= transport->traits.needs_polling;
             return transports[transport_count++] = transport;
+        }
     }
 
     free(transport);
@@ -150,6 +154,8 @@ static struct transport *open_transport(const char *name,
 /* One that was merely a candidate is skipped if it cannot run. */
 static bool open_candidate(const struct keel_candidate *candidate, struct keel_error *error)
 {
+    host.is_named = candidate->requested;
+
     const struct keel_transport_operations *operations = keel_load_plugin(candidate, error);
     struct transport *transport =
         operations ? open_transport(candidate->name, operations, error) : NULL;
@@ -171,10 +177,32 @@ static bool open_candidate(const struct keel_candidate *candidate, struct keel_e
     return true;
 }
 
-/* A job on one node loads no network library, unless it is asked to or has nothing else. */
-static bool is_wanted(const struct keel_candidate *candidate)
+static bool has_network(const struct keel_candidate *candidates, size_t count)
 {
-    return candidate->requested || !candidate->remote || engine_job->node_count > 1;
+    for (size_t i = 0; i < count; i++)
+        if (candidates[i].remote && transports_include(candidates[i].name))
+            return true;
+    return false;
+}
+
+/* The network transport of least priority, which any other process is likeliest to have too. */
+static const struct keel_candidate *plainest_network(const struct keel_candidate *candidates,
+                                                     size_t count)
+{
+    while (count > 0 && !candidates[count - 1].remote)
+        count--;
+    return count > 0 ? &candidates[count - 1] : NULL;
+}
+
+/* Unasked, a job on one node loads no network library. Another loads the best that opens, and the
+ * plainest, for nodes that lack the best. */
+static bool is_wanted(const struct keel_candidate *candidate,
+                      const struct keel_candidate *candidates, size_t count)
+{
+    if (candidate->requested || !candidate->remote)
+        return true;
+    return engine_job->node_count > 1 &&
+           (!has_network(candidates, count) || candidate == plainest_network(candidates, count));
 }
 
 static bool is_cut_off(void)
@@ -185,14 +213,8 @@ static bool is_cut_off(void)
 /* Whether there are other nodes, and every transport that could reach them has failed. */
 static bool has_lost_network(const struct keel_candidate *candidates, size_t count)
 {
-    bool has_tried = false;
-
-    for (size_t i = 0; i < count; i++) {
-        if (candidates[i].remote && transports_include(candidates[i].name))
-            return false;
-        has_tried |= candidates[i].remote;
-    }
-    return has_tried && engine_job->node_count > 1;
+    return engine_job->node_count > 1 && plainest_network(candidates, count) &&
+           !has_network(candidates, count);
 }
 
 bool transports_open(struct keel_error *error)
@@ -205,7 +227,7 @@ bool transports_open(struct keel_error *error)
         return false;
 
     for (size_t i = 0; i < count && transport_count < TRANSPORT_LIMIT - 1; i++)
-        if (is_wanted(&candidates[i]) && !open_candidate(&candidates[i], error))
+        if (is_wanted(&candidates[i], candidates, count) && !open_candidate(&candidates[i], error))
             return false;
 
     /* The error still says why the last one failed. */
@@ -213,7 +235,7 @@ bool transports_open(struct keel_error *error)
         return false;
 
     for (size_t i = 0; i < count && is_cut_off(); i++)
-        if (!is_wanted(&candidates[i]) && !open_candidate(&candidates[i], error))
+        if (!is_wanted(&candidates[i], candidates, count) && !open_candidate(&candidates[i], error))
             return false;
 
     return !is_cut_off() || keel_fail(error, "no transport can run, so the ranks cannot talk to "
@@ -244,7 +266,6 @@ static struct transport *open_late(const struct keel_candidate *candidate, struc
     return transport;
 }
 
-/* It is the network transport of least priority, which the other job is likeliest to have too. */
 static bool open_door(struct keel_error *error)
 {
     static unsigned char secret[KEEL_SECRET_SIZE];
@@ -253,23 +274,26 @@ static bool open_door(struct keel_error *error)
 
     if (!keel_select_plugins("transport", &candidates, &count, error))
         return false;
-    while (count > 0 && !candidates[count - 1].remote)
-        count--;
 
-    if (count == 0)
+    const struct keel_candidate *plainest = plainest_network(candidates, count);
+    if (!plainest)
         return keel_fail(error, "that takes a network transport such as tcp; check "
                                 "KEEL_TRANSPORT, and see keel-info");
     if (getentropy(secret, sizeof secret) != 0)
         return keel_fail(error, "cannot get random bytes: %s", strerror(errno));
 
-    door = transport_named(candidates[count - 1].name);
-    if (!door && transport_count >= TRANSPORT_LIMIT - 1)
+    struct transport *transport = transport_named(plainest->name);
+    if (!transport && transport_count >= TRANSPORT_LIMIT - 1)
         return keel_fail(error, "too many transports are open");
-    if (!door)
-        door = open_late(&candidates[count - 1], error);
+    if (!transport && !(transport = open_late(plainest, error)))
+        return false;
+    if (transport->traits.own_job_only)
+        return keel_fail(error, "%s serves only the ranks of one job; add tcp to KEEL_TRANSPORT",
+                         transport->name);
 
-    host.door_secret = door ? secret : NULL;
-    return door;
+    door = transport;
+    host.door_secret = secret;
+    return true;
 }
 
 bool transports_open_door(struct card *card, struct keel_error *error)
@@ -393,6 +417,11 @@ bool transports_arm(void)
         if (!transports[i]->operations.arm || !transports[i]->operations.arm(transports[i]->state))
             armed = false;
     return armed;
+}
+
+bool transports_need_polling(void)
+{
+    return needs_polling;
 }
 
 nfds_t transports_list_descriptors(struct pollfd descriptors[TRANSPORT_LIMIT])

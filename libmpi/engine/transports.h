@@ -38,6 +38,9 @@ bool transports_are_drained(void);
 /* Prepares them for a sleep. False if that must be short. */
 bool transports_arm(void);
 
+/* Whether any of them has the trait `needs_polling`. Any thread may ask. */
+bool transports_need_polling(void);
+
 nfds_t transports_list_descriptors(struct pollfd descriptors[TRANSPORT_LIMIT]);
 
 #endif

@@ -90,6 +90,10 @@ struct keel_transport_host {
 
     /* Says that a process of another job has been found to have ended, after its `drain`. */
     void (*part)(struct keel_peer *peer);
+
+    /* The user has named the transport, so it should run on whatever it can. Otherwise one that is
+     * for special hardware should not open without that. */
+    bool is_named;
 };
 
 /* What an open transport tells of itself. The host zeroes it first, but for the descriptor. */
@@ -113,6 +117,13 @@ struct keel_transport_traits {
     /* What peers give to `connect`. At least one byte. */
     size_t address_size;
     unsigned char address[KEEL_ADDRESS_LIMIT];
+
+    /* It has no descriptor, or one that tells of work only after `arm`, or it keeps time by being
+     * called. The host then makes progress every few milliseconds while the rank computes, and ten
+     * times a second while it sleeps. */
+    bool needs_polling;
+
+    bool own_job_only; /* it reaches no process of another job */
 };
 
 struct keel_transport_operations {
