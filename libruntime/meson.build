@@ -2,7 +2,8 @@ libruntime_version = '1.0.0'
 
 runtime_headers = include_directories('.', 'include')
 runtime_common = files(
-  'common/arena_file.c', 'common/local_socket.c', 'common/placement.c', 'common/wire.c',
+  'common/arena_file.c', 'common/local_socket.c', 'common/placement.c', 'common/state_wire.c',
+  'common/wire.c',
 )
 
 # What a rank maps. It needs neither libevent nor hwloc.

@@ -3,6 +3,7 @@
 #define KEEL_API_ENTRY_H
 
 #include "api/checks.h"
+#include "base/call_name.h"
 #include "coll/conditions.h"
 #include "engine/lock.h"
 #include "io/file.h"

@@ -1,1 +1,1 @@
-mpi_sources += files('handles.c', 'object.c')
+mpi_sources += files('call_name.c', 'handles.c', 'object.c')

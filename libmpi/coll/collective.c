@@ -1,6 +1,7 @@
 #include "coll/collective.h"
 
 #include "base/pool.h"
+#include "coll/history.h"
 #include "coll/plugins.h"
 #include "engine/engine.h"
 #include "error/error.h"
@@ -131,8 +132,10 @@ static __attribute__((flatten)) enum task_state step_run(struct task *task)
     struct run *run = container_of(task, struct run, task);
     enum task_state state = advance_run(run);
 
-    if (state == TASK_OVER)
+    if (state == TASK_OVER) {
+        history_unlist(container_of(run, struct collective, run));
         complete(run->completion);
+    }
     return state;
 }
 
@@ -163,6 +166,7 @@ static void continue_as_task(struct run *run, struct completion *completion)
     run->call.seen.patience = 0;
     run->completion = completion;
     run->task.step = step_run;
+    history_list(container_of(run, struct collective, run));
     task_start(&run->task);
 }
 
@@ -269,6 +273,7 @@ __attribute__((flatten)) int collective_launch(struct collective *collective, st
         return discard(collective, collective->error);
 
     call_of(collective)->team = &collective->comm->collectives->team.seen;
+    history_add(collective);
     if (launch.form == LAUNCH_BLOCKING)
         return run_blocking(collective);
     if (launch.form == LAUNCH_NONBLOCKING)

@@ -20,6 +20,11 @@ struct collective {
     struct reduction reduction;
     struct comm *comm;
 
+    /* For history.h. */
+    const char *name;
+    uint64_t number;
+    LIST_ENTRY(collective) listing;
+
     /* If set, it plans the run in place of call_plan, to adapt the user's buffers. */
     void (*stage)(struct keel_call *call);
 

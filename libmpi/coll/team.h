@@ -5,6 +5,7 @@
 #include "comm/comm.h"
 
 #include <keel/collective.h>
+#include <keel/runtime/state.h>
 
 struct team {
     struct keel_team seen;
@@ -14,10 +15,19 @@ struct team {
     struct team *subteams[KEEL_TEAM_LEADERS + 1];
 };
 
-/* A communicator's own team, and what tells its persistent calls apart. */
+struct past_call {
+    const char *name;
+    size_t size;
+    int root;
+    enum keel_collective kind;
+};
+
+/* A communicator's own team, what tells its persistent calls apart, and its history. */
 struct collectives {
     struct team team;
     uint64_t persistent_calls;
+    uint64_t count;
+    struct past_call latest[KEEL_HISTORY_LENGTH];
 };
 
 static inline struct team *team_behind(struct keel_team *seen)

@@ -66,12 +66,17 @@ uint64_t comm_next_context(struct comm *comm)
     return context_derive(comm->context, comm->creations++);
 }
 
+struct comm *comm_with_context(uint64_t context)
+{
+    struct index_entry *entry = index_first(&live_contexts, (struct envelope){context, 0, 0});
+
+    return entry ? container_of(entry, struct comm, context_entry) : NULL;
+}
+
 int comm_new(uint64_t context, struct group *group, struct group *peers,
              struct errhandler *errhandler, struct comm **result)
 {
-    struct envelope key = {context, 0, 0};
-
-    if (index_first(&live_contexts, key))
+    if (comm_with_context(context))
         return fail(MPI_ERR_INTERN, "two communicators drew the same context; try the call again");
 
     struct comm *comm = group && peers ? malloc(sizeof *comm) : NULL;
@@ -87,7 +92,7 @@ int comm_new(uint64_t context, struct group *group, struct group *peers,
         .peers = object_retain(peers),
     };
     comm->object.errhandler = object_retain(errhandler);
-    index_append(&live_contexts, &comm->context_entry, key);
+    index_append(&live_contexts, &comm->context_entry, (struct envelope){context, 0, 0});
     hold_members(group, 1);
     hold_members(peers, 1);
 

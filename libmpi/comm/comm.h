@@ -55,6 +55,9 @@ static inline struct peer *comm_peer(const struct comm *comm, int rank)
 /* What to call the communicator in a message. */
 const char *comm_label(const struct comm *comm);
 
+/* NULL if this process has none with that context. */
+struct comm *comm_with_context(uint64_t context);
+
 /* Makes a communicator with one reference, which takes its own to the groups and to the handler.
  * Purely local: all members give the same context. A NULL group means that memory has run out. */
 int comm_new(uint64_t context, struct group *group, struct group *peers,

@@ -1,6 +1,7 @@
 #include "dynamic/desk.h"
 
 #include "base/clock.h"
+#include "engine/blocked.h"
 #include "engine/peer.h"
 #include "engine/progress.h"
 #include "engine/receive.h"
@@ -138,7 +139,7 @@ static bool try_letter(struct inquiry *inquiry, const struct letter *letter, int
     post(inquiry->process, (struct envelope){LETTER_CONTEXT, 0, 0}, letter, sizeof *letter);
 
     peer_await(peer, 1);
-    engine_wait_until(is_settled, inquiry);
+    engine_wait_for_outside(is_settled, inquiry);
     peer_await(peer, -1);
     return inquiry->receive.completion.done;
 }

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "dynamic/desk.h"
 #include "dynamic/port_name.h"
+#include "engine/blocked.h"
 #include "engine/progress.h"
 #include "engine/sleep.h"
 #include "environment/instance.h"
@@ -169,7 +170,7 @@ int port_await_caller(const char *name, const bool *is_futile, struct rendezvous
 
     do {
         while (!is_vigil_over(&vigil))
-            engine_wait_until(is_vigil_over, &vigil);
+            engine_wait_for_outside(is_vigil_over, &vigil);
 
         struct port *port = port_tagged(vigil.tag);
         if (!port || *is_futile)

@@ -58,10 +58,18 @@ enum keel_result send_numbered(struct keel_link *outlet, uint32_t label, struct 
     return result;
 }
 
+static bool count_if_taken(struct peer *peer, uint32_t label, enum keel_result result)
+{
+    bool taken = packet_taken(result);
+
+    peer->others_sent += taken && (label & ~KEEL_MORE) != PACKET_WHOLE;
+    return taken;
+}
+
 bool try_packet(struct peer *peer, uint32_t label, struct keel_header header, const void *payload,
                 size_t size)
 {
-    return packet_taken(peer->send(peer->outlet, label, header, payload, size));
+    return count_if_taken(peer, label, peer->send(peer->outlet, label, header, payload, size));
 }
 
 /* For a transport that has no memory of its own to pack into. */
@@ -99,10 +107,9 @@ enum attempt try_stretch(struct peer *peer, uint32_t label, struct keel_header h
     else
         keel_courier_copy(&peer->courier, room, stretch->data->base + stretch->offset, size);
 
-    if (peer->transport->traits.unordered)
-        label = numbered(peer, label);
+    uint32_t whole_label = peer->transport->traits.unordered ? numbered(peer, label) : label;
     peer->packets_sent++;
-    packet_taken(operations->commit(peer->link, label, header, size));
+    count_if_taken(peer, label, operations->commit(peer->link, whole_label, header, size));
     return ATTEMPT_SENT;
 }
 

@@ -36,6 +36,7 @@ OUT_OF_LINE static bool dispatch(struct peer *peer, uint32_t kind, struct keel_h
     if (kind == PACKET_OFFER || kind == PACKET_GRANT || kind == PACKET_RECALL)
         memcpy(&body, payload, MIN(size, sizeof body));
 
+    peer->others_received += kind != PACKET_WHOLE;
     switch (kind) {
     case PACKET_WHOLE:
         receive_whole(peer, envelope_of(header), payload, size);

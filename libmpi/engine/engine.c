@@ -1,5 +1,6 @@
 #include "engine/engine.h"
 
+#include "base/call_name.h"
 #include "engine/backlog.h"
 #include "engine/bell.h"
 #include "engine/helper.h"
@@ -20,6 +21,9 @@ static bool open_engine(struct keel_error *error)
     if (!engine_job || !bells_open(engine_job->arena, &engine_node, error) ||
         !peers_open(engine_job->size, error) || !transports_open(error) || !keel_job_fence(error))
         return false;
+
+    *engine_job->vitals = *vitals;
+    vitals = engine_job->vitals;
 
     engine_node.crowded = engine_job->crowding == KEEL_SHORT_OF_CORES;
     if (!engine_node.needs_fence)

@@ -72,6 +72,14 @@ bool foreigners_exist(void)
     return count > 0;
 }
 
+bool foreigners_are_held(void)
+{
+    for (int index = 0; index < count; index++)
+        if (foreigners[index]->holders > 0 && !foreigners[index]->has_parted)
+            return true;
+    return false;
+}
+
 struct keel_process process_name(int process)
 {
     if (!process_is_foreign(process))

@@ -25,6 +25,9 @@ static inline bool process_is_foreign(int process)
 /* Whether this process has heard of any. */
 bool foreigners_exist(void);
 
+/* Whether one that may be running is in a communicator with this process. */
+bool foreigners_are_held(void);
+
 struct keel_process process_name(int process);
 
 /* Fills in this process's card, and lets in whoever shows its secret. Gives an error class; even

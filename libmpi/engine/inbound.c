@@ -47,6 +47,13 @@ static struct index granting = EMPTY_INDEX(granting);
 /* Those of them that could do without the sender's help. */
 static TAILQ_HEAD(, inbound) fetchable = TAILQ_HEAD_INITIALIZER(fetchable);
 
+static size_t matched_count;
+
+bool inbound_is_under_way(void)
+{
+    return matched_count > 0;
+}
+
 struct inbound *inbound_new(struct peer *peer, uint64_t sequence, const struct offer *offer,
                             char *waiting_room)
 {
@@ -101,6 +108,7 @@ static void finish(struct inbound *inbound)
     stop_being_fetchable(inbound);
     passport_revoke(peer, inbound->passport);
     peer_await(peer, -1);
+    matched_count--;
     inbound_drop(inbound);
 
     complete(&receive->completion);
@@ -238,6 +246,7 @@ void inbound_match(struct inbound *inbound, struct receive *receive)
     inbound->receive = receive;
     inbound->wanted = inbound->missing = MIN(inbound->size, receive->data.size);
     peer_await(inbound->peer, 1);
+    matched_count++;
 
     if (inbound->wanted > inbound->pushed)
         arrange_rest(inbound);

@@ -14,6 +14,9 @@ struct inbound *inbound_new(struct peer *peer, uint64_t sequence, const struct o
  */
 OUT_OF_LINE void inbound_match(struct inbound *inbound, struct receive *receive);
 
+/* Whether any has its receive, and has yet to arrive whole. */
+bool inbound_is_under_way(void);
+
 /* Forgets one that has no receive. */
 void inbound_drop(struct inbound *inbound);
 

@@ -95,3 +95,23 @@ struct index_entry *index_first(struct index *index, struct envelope key)
 {
     return *place_of(index, key);
 }
+
+struct index_entry *index_next(const struct index *index, const struct index_entry *previous)
+{
+    struct index_entry **bucket = index->buckets;
+
+    if (previous) {
+        const struct index_entry *first = *place_of(index, previous->key);
+
+        if (previous->next != first)
+            return previous->next;
+        if (first->chain)
+            return first->chain;
+        bucket = bucket_of(index, previous->key) + 1;
+    }
+
+    for (; bucket < index->buckets + bucket_count(index); bucket++)
+        if (*bucket)
+            return *bucket;
+    return NULL;
+}

@@ -43,4 +43,8 @@ void index_remove(struct index *index, struct index_entry *entry);
 /* The oldest entry with this key, or NULL. */
 struct index_entry *index_first(struct index *index, struct envelope key);
 
+/* For a walk over all entries, which takes as long as the index is large: the one after
+ * `previous`, or the first after NULL; NULL at the end. */
+struct index_entry *index_next(const struct index *index, const struct index_entry *previous);
+
 #endif

@@ -54,9 +54,14 @@ void match_post(struct receive *receive)
     TAILQ_INSERT_TAIL(&posted.queue, receive, queue);
 }
 
-static void index_receive(struct receive *receive)
+void match_take_queued(struct receive *receive)
 {
     TAILQ_REMOVE(&posted.queue, receive, queue);
+}
+
+static void index_receive(struct receive *receive)
+{
+    match_take_queued(receive);
     receive->stage = RECEIVE_INDEXED;
     receive->order = posted.next_order++;
     index_append(&posted.index, &receive->entry, receive->pattern);
@@ -67,7 +72,7 @@ static void index_receive(struct receive *receive)
 void match_withdraw(struct receive *receive)
 {
     if (receive->stage == RECEIVE_QUEUED) {
-        TAILQ_REMOVE(&posted.queue, receive, queue);
+        match_take_queued(receive);
         return;
     }
 
@@ -117,11 +122,6 @@ struct receive *match_next_in_line(struct envelope envelope)
     struct receive *first = TAILQ_FIRST(&posted.queue);
 
     return likely(first && !posted.indexed && matches(first->pattern, envelope)) ? first : NULL;
-}
-
-void match_take_next_in_line(struct receive *receive)
-{
-    TAILQ_REMOVE(&posted.queue, receive, queue);
 }
 
 struct chore *letter_chore;
@@ -219,6 +219,26 @@ struct arrival *match_find_recalled(struct envelope envelope, const struct peer 
         late = late->previous;
     } while (early != first);
     return NULL;
+}
+
+bool match_has_arrival(void *pattern)
+{
+    return match_find_arrival(*(struct envelope *)pattern);
+}
+
+const struct arrival *match_next_arrival(const struct arrival *previous)
+{
+    return previous ? TAILQ_NEXT(previous, queue) : TAILQ_FIRST(&kept.queue);
+}
+
+void engine_visit_receives(void (*visit)(struct receive *receive, void *context), void *context)
+{
+    struct receive *receive;
+
+    for (struct index_entry *entry = NULL; (entry = index_next(&posted.index, entry));)
+        visit(container_of(entry, struct receive, entry), context);
+    TAILQ_FOREACH (receive, &posted.queue, queue)
+        visit(receive, context);
 }
 
 size_t engine_posted_receives(void)

@@ -39,7 +39,7 @@ struct receive *match_take_receive(struct envelope envelope);
 
 /* That receive, if it is the first in the queue, and a quicker way to take it then. */
 struct receive *match_next_in_line(struct envelope envelope);
-void match_take_next_in_line(struct receive *receive);
+void match_take_queued(struct receive *receive);
 
 bool match_has_arrivals(void);
 void match_keep(struct arrival *arrival);
@@ -47,6 +47,12 @@ void match_take_arrival(struct arrival *arrival);
 
 /* The oldest message that matches, or NULL. */
 struct arrival *match_find_arrival(struct envelope pattern);
+
+/* Whether there is one, for a wait. The argument is a struct envelope. */
+bool match_has_arrival(void *pattern);
+
+/* The message after `previous`, or the oldest after NULL; NULL at the end. */
+const struct arrival *match_next_arrival(const struct arrival *previous);
 
 /* One particular message, if it is still unmatched. */
 struct arrival *match_find_recalled(struct envelope envelope, const struct peer *peer,

@@ -39,6 +39,10 @@ struct peer {
     bool backlogged;
     TAILQ_ENTRY(peer) backlog_entry;
 
+    /* The packets that are not whole messages, which tells whether any is on its way. */
+    uint64_t others_sent;
+    uint64_t others_received;
+
     /* For unordered transports. */
     uint32_t packets_sent;
     uint32_t packets_received;

@@ -1,6 +1,7 @@
 #include "engine/progress.h"
 
 #include "engine/backlog.h"
+#include "engine/observation.h"
 #include "engine/sleep.h"
 #include "engine/transports.h"
 
@@ -14,6 +15,7 @@ static size_t task_count;
 static STAILQ_HEAD(, chore) chores = STAILQ_HEAD_INITIALIZER(chores);
 
 static atomic_uint rounds;
+uint64_t engine_task_steps;
 
 static void enqueue(struct task *task)
 {
@@ -120,6 +122,7 @@ bool progress_round(bool thoroughly)
 
     bool advanced = move_packets(thoroughly || round % THOROUGH_EVERY == 0);
     if (task_count && step_tasks()) {
+        engine_task_steps++;
         sleepers_stir();
         return true;
     }

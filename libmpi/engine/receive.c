@@ -139,7 +139,7 @@ bool receive_whole(struct peer *peer, struct envelope envelope, const void *payl
         return receive_any_whole(peer, envelope, payload, size);
 
     peer->received++;
-    match_take_next_in_line(receive);
+    match_take_queued(receive);
     note_match(receive, envelope, size);
     keel_copy_short(receive->data.base, payload, size);
     receive->completion.done = true;

@@ -2,6 +2,7 @@
 
 #include "base/pool.h"
 #include "engine/backlog.h"
+#include "engine/observation.h"
 #include "engine/outbound.h"
 #include "engine/passport.h"
 #include "engine/progress.h"
@@ -54,6 +55,17 @@ static size_t outbound_count;
 bool outbound_exist(void)
 {
     return outbound_count > 0;
+}
+
+size_t engine_pending_sends(void)
+{
+    return outbound_count;
+}
+
+void engine_visit_sends(void (*visit)(struct send *send, void *context), void *context)
+{
+    for (struct index_entry *entry = NULL; (entry = index_next(&awaiting, entry));)
+        visit(container_of(entry, struct outbound, entry)->send, context);
 }
 
 static struct outbound *outbound_new(struct send *send)

@@ -163,6 +163,16 @@ bool sleepers_exist(void)
     return !TAILQ_EMPTY(&sleepers);
 }
 
+int sleepers_count(void)
+{
+    const struct sleeper *sleeper;
+    int count = 0;
+
+    TAILQ_FOREACH (sleeper, &sleepers, entry)
+        count += sleeper->state != AWAKE;
+    return count;
+}
+
 void sleepers_review(void)
 {
     struct sleeper *sleeper;

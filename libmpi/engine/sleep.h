@@ -13,6 +13,9 @@ void sleepers_stir(void);
 
 /* For the lock. */
 bool sleepers_exist(void);
+
+/* How many are asleep at this moment. */
+int sleepers_count(void);
 void sleepers_review(void);
 
 #endif

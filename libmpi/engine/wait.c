@@ -1,5 +1,6 @@
 /* What a thread does when there is no progress to make: it spins, then yields, then sleeps. */
 #include "base/clock.h"
+#include "engine/blocked.h"
 #include "engine/engine.h"
 #include "engine/inbound.h"
 #include "engine/lock.h"
@@ -87,7 +88,8 @@ static bool is_time_to_sleep(const struct lull *lull, int64_t length)
     return length > PATIENCE && lull->yields >= YIELDS_BEFORE_SLEEP;
 }
 
-static inline void wait_until(bool (*ready)(void *argument), void *argument)
+/* False if it is time to sleep. */
+static inline bool spin_until(bool (*ready)(void *argument), void *argument)
 {
     struct lull lull = {0};
 
@@ -106,13 +108,30 @@ static inline void wait_until(bool (*ready)(void *argument), void *argument)
         }
 
         bool must_yield = shares_core() || !alone;
-        if (!must_yield && ++lull.spins % SPINS_BETWEEN_CLOCKS != 0) {
+        if (!must_yield && ++lull.spins % SPINS_BETWEEN_CLOCKS != 0)
             keel_os_spin_pause();
-        } else if (is_time_to_sleep(&lull, linger(&lull, must_yield))) {
-            sleep_until(ready, argument);
-            lull = (struct lull){0};
-        }
+        else if (is_time_to_sleep(&lull, linger(&lull, must_yield)))
+            return false;
     }
+    return true;
+}
+
+OUT_OF_LINE __attribute__((flatten)) static void block_until(bool (*ready)(void *argument),
+                                                             void *argument)
+{
+    struct blocked_thread self = {.ready = ready, .argument = argument};
+
+    blocked_begin(&self);
+    do
+        sleep_until(ready, argument);
+    while (!spin_until(ready, argument));
+    blocked_end(&self);
+}
+
+static inline void wait_until(bool (*ready)(void *argument), void *argument)
+{
+    if (unlikely(!spin_until(ready, argument)))
+        block_until(ready, argument);
 }
 
 OUT_OF_LINE __attribute__((flatten)) void engine_wait_until(bool (*ready)(void *argument),

@@ -7,6 +7,7 @@
 #include "environment/world.h"
 #include "error/error.h"
 #include "p2p/buffer.h"
+#include "tool/witness.h"
 
 #include <pthread.h>
 
@@ -34,6 +35,7 @@ static void begin_transition(void)
 static int start(void)
 {
     desk_open();
+    keel_job_set_witness(testify);
 
     int code = engine_start();
     if (!code && (code = coll_start()))
@@ -41,9 +43,11 @@ static int start(void)
     return code;
 }
 
-int instance_join(void)
+int instance_join(int thread_level)
 {
     begin_transition();
+    if (thread_level == MPI_THREAD_MULTIPLE)
+        witness_note_threads();
 
     int code = users == 0 ? start() : MPI_SUCCESS;
     if (!code)

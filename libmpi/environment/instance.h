@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-int instance_join(void);
+int instance_join(int thread_level);
 
 /* `synchronised` says that all other ranks have stopped receiving. Both may release the lock. */
 void instance_leave(bool synchronised);

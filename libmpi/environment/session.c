@@ -57,7 +57,7 @@ int mpi_session_init(struct info *info, struct errhandler *errhandler, struct se
     *made = (struct session){NEW_OBJECT(&session_class), .thread_level = thread_level};
     int code = errhandler_set(made, errhandler);
     if (!code)
-        code = instance_join();
+        code = instance_join(thread_level);
 
     if (code)
         object_release(made);

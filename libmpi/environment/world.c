@@ -61,7 +61,7 @@ int mpi_init_thread(int *argc, char ***argv, int required, int *provided)
         return fail(MPI_ERR_OTHER, "MPI_Init has been called already");
 
     bool has_arguments = argc && argv && *argv;
-    int code = instance_join();
+    int code = instance_join(thread_level_for(required));
     if (!code)
         code = info_describe_environment(has_arguments ? *argc : 0, has_arguments ? *argv : NULL,
                                          thread_level_name(required));

@@ -32,11 +32,6 @@ struct object_class message_class = {
     .destroy = destroy,
 };
 
-static bool has_arrived(void *pattern)
-{
-    return match_find_arrival(*(struct envelope *)pattern);
-}
-
 /* Whether there is such a message. `*arrival` is NULL for the one from MPI_PROC_NULL. */
 static bool probe(struct envelope pattern, bool waits, struct arrival **arrival, MPI_Status *status)
 {
@@ -47,8 +42,8 @@ static bool probe(struct envelope pattern, bool waits, struct arrival **arrival,
     }
 
     if (waits)
-        engine_wait_until(has_arrived, &pattern);
-    else if (!has_arrived(&pattern))
+        engine_wait_until(match_has_arrival, &pattern);
+    else if (!match_has_arrival(&pattern))
         engine_poll();
 
     const struct arrival *found = *arrival = match_find_arrival(pattern);

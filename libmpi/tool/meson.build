@@ -1,1 +1,1 @@
-mpi_sources += files('categories.c', 'control.c', 'events.c', 'performance.c', 'tool.c')
+mpi_sources += files('categories.c', 'control.c', 'events.c', 'performance.c', 'tool.c', 'witness.c')

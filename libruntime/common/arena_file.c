@@ -20,6 +20,11 @@ uint64_t arena_mapped_size(int local_size, uint64_t file_size)
     return wanted < half ? wanted : half;
 }
 
+uint64_t arena_vitals_offset(int local_rank)
+{
+    return ARENA_UNIT * ((uint64_t)local_rank + 1);
+}
+
 /* Growing a file past the limit would raise SIGXFSZ. */
 static uint64_t largest_file_size(void)
 {

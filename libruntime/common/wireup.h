@@ -11,7 +11,7 @@
 #define OWNER_VARIABLE "KEEL_JOB_OWNER"
 
 enum {
-    WIREUP_VERSION = 1,
+    WIREUP_VERSION = 2,
     RANK_LIMIT = 1 << 20,
     TOKEN_LENGTH = 32,
     TEXT_LIMIT = 8 << 10,     /* of a notice or an abort's message */
@@ -29,13 +29,15 @@ enum wireup_message {
     WIREUP_FENCE,
     WIREUP_FETCH,  /* rank, key */
     WIREUP_ACTIVE, /* 0 or 1 */
+    WIREUP_ANSWER, /* serial, state */
 
     /* From the daemon. */
     WIREUP_WELCOME,  /* with the arena: id (2), secret, size, application, universe, nodes */
     WIREUP_STRANGER, /* another process is that rank, so this one is a job of its own */
     WIREUP_HEARD,
-    WIREUP_RELEASE, /* crowding, the CPU to move to or -1 */
-    WIREUP_VALUE,   /* rank, key, 0 or 1 for whether it was published, value */
+    WIREUP_RELEASE,  /* crowding, the CPU to move to or -1 */
+    WIREUP_VALUE,    /* rank, key, 0 or 1 for whether it was published, value */
+    WIREUP_QUESTION, /* serial, question */
 };
 
 #endif

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 enum {
-    UNIT = 2 * KEEL_CACHE_LINE,
+    UNIT = ARENA_UNIT,
     NAME_LIMIT = 31,
     STEPS = 8, /* size classes to each doubling, so at most an eighth of a block is waste */
     CLASS_COUNT = 32 * STEPS,
@@ -42,6 +42,7 @@ static int arena_file = -1;
 static uint64_t file_size;
 static uint64_t mapped_size;
 static uint64_t page_size;
+static uint64_t first_offset;
 static uint64_t released[CLASS_COUNT]; /* lists, linked through each block's first word */
 
 static uint64_t round_up(uint64_t size, uint64_t multiple)
@@ -51,7 +52,7 @@ static uint64_t round_up(uint64_t size, uint64_t multiple)
 
 static uint64_t end_of(uint64_t frontier)
 {
-    return ((frontier & UINT32_MAX) + 1) * UNIT;
+    return first_offset + (frontier & UINT32_MAX) * UNIT;
 }
 
 static uint64_t newest_area_of(uint64_t frontier)
@@ -61,7 +62,7 @@ static uint64_t newest_area_of(uint64_t frontier)
 
 static uint64_t make_frontier(uint64_t end, uint64_t newest_area)
 {
-    return (newest_area / UNIT) << 32 | (end / UNIT - 1);
+    return (newest_area / UNIT) << 32 | (end - first_offset) / UNIT;
 }
 
 /* Rounds a size up to that of its class. */
@@ -217,6 +218,7 @@ const struct keel_arena *attach_arena(int file, int local_rank, int local_size,
     file_size = fstat(file, &status) == 0 ? (uint64_t)status.st_size : 0;
     mapped_size = arena_mapped_size(local_size, file_size);
     page_size = (uint64_t)sysconf(_SC_PAGESIZE);
+    first_offset = arena_vitals_offset(local_size);
 
     header = map_segment(0, mapped_size);
     if (!header) {

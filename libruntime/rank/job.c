@@ -140,6 +140,8 @@ static bool take_place(const struct keel_membership *membership, struct keel_err
         return keel_fail(error, "out of memory");
 
     job.arena = attach_arena(membership->arena_file, local_rank_of[job.rank], local_size, error);
+    if (job.arena)
+        job.vitals = keel_arena_at(job.arena, arena_vitals_offset(job.arena->local_rank));
     return job.arena;
 }
 

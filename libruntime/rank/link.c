@@ -2,10 +2,11 @@
 
 #include "common/arena_file.h"
 #include "common/local_socket.h"
-#include "common/wire.h"
+#include "common/state_wire.h"
 #include "common/wireup.h"
 
 #include <keel/os/cpus.h>
+#include <keel/os/process.h>
 
 #include <errno.h>
 #include <limits.h>
@@ -25,6 +26,8 @@ static struct connection joined = {.socket = -1, .passed_file = -1};
 static keel_answer *take_answer;
 static enum keel_crowding crowding;
 static bool is_helper;
+static int job_size;
+static keel_witness *testify;
 
 static const char *variable(const char *name)
 {
@@ -148,6 +151,7 @@ static bool read_welcome(struct message *message, struct keel_membership *member
     take_exactly(message, membership->secret, sizeof membership->secret);
     membership->rank = own_rank();
     membership->job_size = take_number(message, membership->rank + 1, RANK_LIMIT);
+    job_size = membership->job_size;
     membership->application = take_number(message, 0, RANK_LIMIT);
     membership->universe_size = take_number(message, 1, INT32_MAX);
     membership->arena_file = above_standard_streams(joined.passed_file);
@@ -200,6 +204,7 @@ static enum keel_result join(struct keel_membership *membership, keel_answer *an
     }
 
     take_answer = answer;
+    keel_os_let_peer_trace(joined.socket);
     return read_welcome(&reply, membership, error) ? KEEL_DONE : KEEL_FAILED;
 }
 
@@ -226,12 +231,34 @@ static void read_value(struct message *message)
         take_answer(rank, key, published ? value : NULL, size);
 }
 
-static void read_received_values(void)
+static void answer_question(struct message *message)
+{
+    struct keel_question question;
+    struct keel_state state = {0};
+    int serial = take_number(message, 0, INT32_MAX);
+
+    take_question(message, &question, job_size);
+    if (message->malformed)
+        return;
+    testify(&question, &state);
+
+    size_t begun = begin_message(&joined.sending, WIREUP_ANSWER);
+    put_number(&joined.sending, serial);
+    put_state(&joined.sending, &state, job_size);
+    end_message(&joined.sending, begun);
+    send_all(&joined);
+}
+
+static void read_received(bool may_answer)
 {
     struct message message;
 
-    while (take_message(&joined.received, REPLY_LIMIT, &message) == MESSAGE_WHOLE)
-        read_value(&message);
+    while (take_message(&joined.received, REPLY_LIMIT, &message) == MESSAGE_WHOLE) {
+        if (message.type == WIREUP_QUESTION && may_answer)
+            answer_question(&message);
+        else
+            read_value(&message);
+    }
 }
 
 static bool fence(struct keel_error *error)
@@ -256,7 +283,7 @@ static bool fence(struct keel_error *error)
     if (cpu >= 0)
         keel_os_move_to_cpu(cpu);
 
-    read_received_values();
+    read_received(false);
     return true;
 }
 
@@ -280,7 +307,7 @@ static void progress(void)
     enum keel_result result;
 
     while ((result = receive_some(&joined, MSG_DONTWAIT)) == KEEL_DONE)
-        read_received_values();
+        read_received(testify);
 
     /* Nobody is left to read a message. */
     if (result == KEEL_FAILED)
@@ -340,6 +367,11 @@ const struct keel_exchange daemon_exchange = {
     .notice = notice,
     .abort = abort_job,
 };
+
+void keel_job_set_witness(keel_witness *witness)
+{
+    testify = witness;
+}
 
 enum keel_crowding link_crowding(void)
 {

@@ -2,6 +2,8 @@
 
 #include <stddef.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 socklen_t keel_os_local_address(const char *name, struct sockaddr_un *address)
@@ -16,6 +18,26 @@ socklen_t keel_os_local_address(const char *name, struct sockaddr_un *address)
 void keel_os_forget_address(const char *name)
 {
     (void)name;
+}
+
+/* A connection that has been accepted is listed under the name too, but without this flag. */
+#define LISTENING 0x10000
+
+void keel_os_visit_addresses(const char *start, void (*visit)(const char *name))
+{
+    FILE *list = fopen("/proc/net/unix", "re");
+    char line[256];
+    char flags[16];
+    char name[65];
+
+    if (!list)
+        return;
+
+    while (fgets(line, sizeof line, list))
+        if (sscanf(line, "%*s %*s %*s %15s %*s %*s %*s @%64s", flags, name) == 2 &&
+            strtoul(flags, NULL, 16) & LISTENING && strncmp(name, start, strlen(start)) == 0)
+            visit(name);
+    fclose(list);
 }
 
 bool keel_os_peer_is_same_user(int connection)

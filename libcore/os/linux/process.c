@@ -2,9 +2,12 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -98,6 +101,49 @@ void keel_os_end_descendants(pid_t spared)
 {
     while (has_child(P_ALL, 0) && end_children(spared))
         continue;
+}
+
+/* That folder has a link for each thread, beside the usual two. */
+int keel_os_count_threads(void)
+{
+    struct stat status;
+
+    return stat("/proc/self/task", &status) == 0 ? (int)status.st_nlink - 2 : 0;
+}
+
+/* The state follows the name, which is in brackets and may hold more of them. */
+bool keel_os_is_stopped(pid_t process)
+{
+    char text[64];
+
+    snprintf(text, sizeof text, "/proc/%d/stat", (int)process);
+    FILE *file = fopen(text, "re");
+    if (!file)
+        return false;
+
+    text[fread(text, 1, sizeof text - 1, file)] = '\0';
+    fclose(file);
+
+    const char *state = strrchr(text, ')');
+    return state && strncasecmp(state, ") t", 3) == 0;
+}
+
+void keel_os_find_program(pid_t process, char *path, size_t size)
+{
+    char link[32];
+
+    snprintf(link, sizeof link, "/proc/%d/exe", (int)process);
+    ssize_t length = readlink(link, path, size - 1);
+    path[length > 0 ? length : 0] = '\0';
+}
+
+void keel_os_let_peer_trace(int connection)
+{
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+
+    if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0)
+        prctl(PR_SET_PTRACER, peer.pid);
 }
 
 void keel_os_name_process(const char *name)

@@ -57,6 +57,28 @@ void keel_os_end_descendants(pid_t spared)
     (void)spared;
 }
 
+int keel_os_count_threads(void)
+{
+    return 0;
+}
+
+bool keel_os_is_stopped(pid_t process)
+{
+    (void)process;
+    return false;
+}
+
+void keel_os_find_program(pid_t process, char *path, size_t size)
+{
+    (void)process, (void)size;
+    *path = '\0';
+}
+
+void keel_os_let_peer_trace(int connection)
+{
+    (void)connection;
+}
+
 void keel_os_name_process(const char *name)
 {
     (void)name;

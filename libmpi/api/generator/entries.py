@@ -83,6 +83,14 @@ def held_objects(procedure: Procedure) -> list[str]:
     ]
 
 
+def note_of_call(procedure: Procedure) -> str:
+    """Zeros fill the name's last word, so that a short name takes one store."""
+    name = procedure.name.removesuffix("_c")
+    zeros = -(len(name) + 1) % 8
+    padded = name + r"\0" * zeros
+    return f'note_call("{padded}", {len(name) + zeros + 1});'
+
+
 def checked_body(procedure: Procedure) -> list[str]:
     parameters = [(each, passing(each)) for each in passed(procedure.all_parameters)]
     blamed = culprit(procedure)
@@ -109,6 +117,7 @@ def checked_body(procedure: Procedure) -> list[str]:
         *(f"{how.local};" for _, how in parameters),
         "int code;\n",
         "lock();",
+        note_of_call(procedure),
         *([step("check_tool_started()")] if is_tool and procedure.name != "T_init_thread" else []),
         *(text for _, _, text in checks),
         *(f"if ({name})\n        object_retain({name});" for name in held),

@@ -3,6 +3,7 @@
 #define KEEL_RUNTIME_JOB_H
 
 #include <keel/kvs.h>
+#include <keel/runtime/state.h>
 
 enum keel_crowding {
     KEEL_UNCROWDED,
@@ -22,6 +23,8 @@ struct keel_job {
 
     /* Random, the same on all ranks, and known to nobody else. It must reach no log. */
     unsigned char secret[KEEL_SECRET_SIZE];
+
+    struct keel_vitals *vitals; /* this rank's, for it to keep up */
 };
 
 /* Starts libcore and joins the job, or makes a job of one if no launcher started the process.
@@ -49,6 +52,9 @@ enum keel_result keel_job_lookup(int rank, const char *key, void *value, size_t 
  * does not block. It ends the process if the launcher is gone. */
 int keel_job_descriptor(void);
 void keel_job_progress(void);
+
+/* Has keel_job_progress answer the launcher's questions. */
+void keel_job_set_witness(keel_witness *witness);
 
 /* While a rank is active, its exit is a failure that ends the job. It begins active. */
 void keel_job_set_active(bool active);
