@@ -1,3 +1,4 @@
 subdir('keel-info')
+subdir('keel-plugin-check')
 subdir('mpiexec')
 subdir('wrapper')

@@ -13,8 +13,9 @@ static void *real(const char *name)
 int keel_job_node_of(int rank)
 {
     const char *nodes = getenv("PRETEND_NODES");
+    int (*node_of)(int) = real("keel_job_node_of");
 
-    return nodes ? nodes[rank] - '0' : 0;
+    return nodes ? nodes[rank] - '0' : node_of(rank);
 }
 
 /* By now the transports are open, so they still know that all ranks share memory. */

@@ -6,6 +6,8 @@
 #include "check.h"
 
 #include <math.h>
+#include <signal.h>
+#include <unistd.h>
 
 enum kind {
     BARRIER,
@@ -201,12 +203,62 @@ static inline double tree_of(const struct trial *trial, const double *operands, 
     return trial->combiner == SUM ? left + right : lopsided(left, right);
 }
 
+struct description {
+    char text[200];
+};
+
+static inline struct description describe(const struct trial *trial)
+{
+    static const char *const kinds[] = {
+        "Barrier",        "Bcast",
+        "Gather",         "Gatherv",
+        "Scatter",        "Scatterv",
+        "Allgather",      "Allgatherv",
+        "Alltoall",       "Alltoallv",
+        "Alltoallw",      "Reduce",
+        "Allreduce",      "Reduce_scatter_block",
+        "Reduce_scatter", "Scan",
+        "Exscan",
+    };
+    static const char *const forms[] = {"blocking", "nonblocking", "persistent"};
+    static const char *const combiners[] = {", MPI_SUM", ", a user's operation that commutes",
+                                            ", a user's operation that does not commute"};
+    struct description description;
+
+    snprintf(description.text, sizeof description.text,
+             "rank %d of %d: a %s MPI_%s (%d doubles, root %d%s%s%s)", trial->rank, trial->size,
+             forms[trial->form], kinds[trial->kind], trial->count, trial->root,
+             is_reduction(trial) ? combiners[trial->combiner] : "",
+             trial->in_place ? ", in place" : "", trial->has_gaps ? ", with gaps" : "");
+    return description;
+}
+
+/* This thread's. keel-plugin-check asks for it with SIGUSR1 when the job hangs. */
+static _Thread_local struct description latest_call;
+
+static inline void tell_latest_call(int signal_number)
+{
+    char line[sizeof latest_call.text + 32];
+    char *end = stpcpy(stpcpy(line, latest_call.text), " was the latest call\n");
+
+    if (*latest_call.text)
+        (void)!write(STDERR_FILENO, line, (size_t)(end - line));
+    if (signal_number != SIGUSR1) {
+        signal(signal_number, SIG_DFL);
+        raise(signal_number);
+    }
+}
+
 /* For each world rank, the lowest rank on its host. */
 static int host_of[MOST_RANKS];
 
 static inline void start_kit(int thread_level)
 {
     static char names[MOST_RANKS][MPI_MAX_PROCESSOR_NAME];
+
+    signal(SIGUSR1, tell_latest_call);
+    if (!is_sanitized())
+        signal(SIGSEGV, tell_latest_call);
 
     start_test_with(thread_level);
     MPI_Get_processor_name(names[rank], &(int){0});
@@ -437,6 +489,7 @@ static inline void call(struct trial *trial)
     int count = trial->count;
     MPI_Comm comm = trial->comm;
 
+    latest_call = describe(trial);
     trial->request = MPI_REQUEST_NULL;
     if (trial->kind == BARRIER)
         CALL(Barrier, Ibarrier, comm);
@@ -481,12 +534,8 @@ static inline void call(struct trial *trial)
 static inline void expect_word(const struct trial *trial, double *word, double expected)
 {
     if (*word != expected) {
-        fprintf(stderr,
-                "rank %d of %d: kind %d, form %d, combiner %d, count %d, root %d, in place %d, "
-                "gaps %d: word %td is %a, not %a\n",
-                trial->rank, trial->size, trial->kind, trial->form, trial->combiner, trial->count,
-                trial->root, trial->in_place, trial->has_gaps, word - trial->receive.words, *word,
-                expected);
+        fprintf(stderr, "%s leaves %a in word %td, not %a\n", describe(trial).text, *word,
+                word - trial->receive.words, expected);
         _Exit(1);
     }
     *word = UNTOUCHED;
