@@ -41,13 +41,19 @@ static bool is_exchange(const struct keel_exchange *exchange)
            exchange->descriptor && exchange->progress && exchange->abort;
 }
 
+static bool is_tool_server(const struct keel_tool_server *server)
+{
+    return KEEL_HAS(server, close) && server->open && server->progress && server->announce_hold;
+}
+
 static bool is_kvs(const void *operations)
 {
     const struct keel_kvs *table = operations;
 
     return table->size >= offsetof(struct keel_kvs, exchange) + sizeof(void *) &&
            (!table->store || is_store(table->store)) &&
-           (!table->exchange || is_exchange(table->exchange));
+           (!table->exchange || is_exchange(table->exchange)) &&
+ (!KEEL_HAS(table, tool_server) || is_tool_server(table->tool_server));
 }
 
 const struct kind kinds[] = {

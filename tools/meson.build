@@ -1,4 +1,5 @@
 subdir('keel-info')
 subdir('keel-plugin-check')
+subdir('keel-ps')
 subdir('mpiexec')
 subdir('wrapper')

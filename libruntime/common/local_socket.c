@@ -9,9 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static int new_socket(void)
+static int new_socket(int flags)
 {
-    return above_standard_streams(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    return above_standard_streams(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | flags, 0));
 }
 
 static int give_up(int descriptor)
@@ -27,7 +27,7 @@ int listen_locally(const char *name, int backlog)
 {
     struct sockaddr_un address;
     socklen_t length = keel_os_local_address(name, &address);
-    int listener = new_socket();
+    int listener = new_socket(0);
 
     if (listener < 0)
         return -1;
@@ -40,17 +40,41 @@ int listen_locally(const char *name, int backlog)
     return listener;
 }
 
-int connect_locally(const char *name)
+static int connect_with(const char *name, int flags)
 {
     struct sockaddr_un address;
     socklen_t length = keel_os_local_address(name, &address);
-    int connection = new_socket();
+    int connection = new_socket(flags);
 
     while (connection >= 0 && connect(connection, (struct sockaddr *)&address, length) != 0 &&
            errno != EISCONN)
         if (errno != EINTR)
             return give_up(connection);
     return connection;
+}
+
+int connect_locally(const char *name)
+{
+    return connect_with(name, 0);
+}
+
+static int if_own_user(int connection)
+{
+    if (connection < 0 || keel_os_peer_is_same_user(connection))
+        return connection;
+
+    errno = EACCES;
+    return give_up(connection);
+}
+
+int accept_own_user(int listener)
+{
+    return if_own_user(accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK));
+}
+
+int connect_to_own_user(const char *name)
+{
+    return if_own_user(connect_with(name, SOCK_NONBLOCK));
 }
 
 /* A message of one piece, with room for one descriptor. */

@@ -3,7 +3,9 @@
 #include "common/wireup.h"
 #include "daemon/input.h"
 #include "daemon/node.h"
+#include "daemon/questions.h"
 #include "daemon/ranks.h"
+#include "daemon/stall.h"
 #include "daemon/server.h"
 #include "daemon/start.h"
 #include "daemon/world.h"
@@ -106,8 +108,10 @@ static bool on_application(struct message *message)
     if (!list_ranks(plan))
         return false;
 
-    if (node.rank_count > 0 && !is_done)
+    if (node.rank_count > 0 && !is_done) {
         start_ranks();
+        watch_for_stalls();
+    }
     stop_when_finished();
     return true;
 }
@@ -189,6 +193,10 @@ static bool on_message(void *context, struct message *message)
         return answer_fetch(message);
     case STREAM_VALUE:
         return deliver_value(message);
+    case STREAM_QUESTION:
+        return put_question_to_ranks(message);
+    case STREAM_STACK_WANTED:
+        return trace_stack(message);
     case STREAM_DISMISS:
         dismiss(NULL);
         return true;

@@ -8,6 +8,8 @@
 #include "launch/plan.h"
 #include "launch/protocol.h"
 
+#include <keel/runtime/state.h>
+
 #include <signal.h>
 
 /* A rank is the process that the daemon started. The one that joins may be its descendant. */
@@ -23,6 +25,9 @@ struct rank {
 
     int joins;
     struct client *client;    /* the process that has joined as this rank, while it lives */
+    struct member *member; /* its place in its world, likewise */
+    pid_t joined_process;
+    struct keel_vitals vitals; /* as they were last read */
     bool is_active;           /* it is between MPI_Init and MPI_Finalize, or ended there */
     struct event *loss_timer; /* runs when that process has ended there, and the rank has not */
     bool had_helper; /* an MPI program ran alone, since one above it had the right to join */

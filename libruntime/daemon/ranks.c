@@ -7,6 +7,8 @@
 #include <keel/os/process.h>
 
 #include <errno.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 
@@ -32,11 +34,37 @@ void watch_rank(struct rank *rank)
     running_count++;
 }
 
+/* The message leaves with the fence's. */
+void note_join(struct rank *rank, pid_t process)
+{
+    struct buffer *sending = &node.upstream.sending;
+    size_t begun = begin_message(sending, STREAM_JOINED);
+    char program[PATH_MAX];
+
+    rank->joined_process = process;
+    keel_os_find_program(process, program, sizeof program);
+
+    put_number(sending, rank->number);
+    put_number(sending, process);
+    put_text(sending, program);
+    end_message(sending, begun);
+}
+
+/* The end of a sentence about the rank's fate. It lasts until the next call. */
+static const char *last_words(struct rank *rank)
+{
+    static char words[64 + KEEL_CALL_SIZE];
+
+    read_vitals(rank);
+    snprintf(words, sizeof words, "; its last MPI call was MPI_%s", rank->vitals.last_call);
+    return *rank->vitals.last_call ? words : "";
+}
+
 void report_loss(struct rank *rank)
 {
     report_failure(FAILURE_FATAL, rank, EXIT_FAILURE,
-                   "the MPI program of rank %d on %s ended without calling MPI_Finalize",
-                   rank->number, node.host);
+                   "the MPI program of rank %d on %s ended without calling MPI_Finalize%s",
+                   rank->number, node.host, last_words(rank));
 }
 
 static void on_loss_timer(int descriptor, short what, void *rank)
@@ -60,12 +88,12 @@ static void judge_exit(struct rank *rank, int wait_status)
 
     if (WIFSIGNALED(wait_status))
         report_failure(FAILURE_FATAL, rank, 128 + WTERMSIG(wait_status),
-                       "rank %d on %s was killed by %s", rank->number, host,
-                       signal_name(WTERMSIG(wait_status)));
+                       "rank %d on %s was killed by %s%s", rank->number, host,
+                       signal_name(WTERMSIG(wait_status)), last_words(rank));
     else if (rank->is_active)
         report_failure(FAILURE_FATAL, rank, status ? status : EXIT_FAILURE,
-                       "rank %d on %s exited with status %d, without calling MPI_Finalize",
-                       rank->number, host, status);
+                       "rank %d on %s exited with status %d, without calling MPI_Finalize%s",
+                       rank->number, host, status, last_words(rank));
     else if (status != 0)
         report_failure(rank->joins > 0 ? FAILURE_LATE : FAILURE_FATAL, rank, status,
                        "rank %d on %s exited with status %d", rank->number, host, status);
@@ -86,7 +114,7 @@ static void on_exit_of(struct rank *rank, int wait_status)
                       "programs that it started ran as jobs of one; for them to join this job, "
                       "start them with \"env -u " OWNER_VARIABLE "\"");
 
-    /* mpiexec only counts these, so they can wait for the next message that matters. */
+    /* mpiexec only notes these, so they can wait for the next message that matters. */
     size_t begun = begin_message(&node.upstream.sending, STREAM_EXITED);
     put_number(&node.upstream.sending, rank->number);
     end_message(&node.upstream.sending, begun);

@@ -8,6 +8,9 @@
 void watch_rank(struct rank *rank);
 void reap_ranks(void);
 
+/* Tells mpiexec which process has joined as this rank. */
+void note_join(struct rank *rank, pid_t process);
+
 /* The process that had joined as this rank has ended while it was active. */
 void note_loss(struct rank *rank);
 void report_loss(struct rank *rank);

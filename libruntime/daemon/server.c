@@ -2,6 +2,7 @@
 
 #include "common/local_socket.h"
 #include "common/wireup.h"
+#include "daemon/questions.h"
 #include "daemon/ranks.h"
 #include "daemon/world.h"
 
@@ -17,10 +18,8 @@ struct client {
     struct channel channel;
     bool has_greeted;
 
-    /* Once it has joined. */
-    struct rank *rank;
-    struct member *member;
     pid_t process;
+    struct rank *rank; /* once it has joined */
 };
 
 static char address_name[32];
@@ -48,12 +47,13 @@ static bool on_join(struct client *client, struct rank *rank, struct message *me
     if (rank->is_active)
         report_loss(rank);
 
-    client->member = join_world(rank, &client->channel, message);
-    if (client->member) {
-        client->rank = rank;
-        rank->client = client;
-    }
-    return client->member;
+    if (!join_world(rank, &client->channel, message))
+        return false;
+
+    client->rank = rank;
+    rank->client = client;
+    note_join(rank, client->process);
+    return true;
 }
 
 static bool on_text(struct client *client, struct rank *rank, struct message *message)
@@ -95,7 +95,7 @@ static bool on_greeting(struct client *client, struct message *message)
     rank->had_helper |= message->type == WIREUP_HELPER;
     if (message->type == WIREUP_HELPER ||
         (rank->client &&
-         (message->type == WIREUP_JOIN || rank->client->process != client->process))) {
+         (message->type == WIREUP_JOIN || rank->joined_process != client->process))) {
         send_empty(&client->channel, WIREUP_STRANGER);
         return true;
     }
@@ -110,8 +110,10 @@ static bool on_message(void *context, struct message *message)
 {
     struct client *client = context;
 
-    if (client->member)
-        return serve_member(client->member, message);
+    if (client->rank && message->type == WIREUP_ANSWER)
+        return pass_on_answer(client->rank, message);
+    if (client->rank)
+        return serve_member(client->rank->member, message);
     return !client->has_greeted && on_greeting(client, message);
 }
 
@@ -119,11 +121,11 @@ static void on_close(void *context)
 {
     struct client *client = context;
 
-    if (client->member) {
+    if (client->rank) {
         client->rank->client = NULL;
         if (client->rank->is_active)
             note_loss(client->rank);
-        leave_world(client->member);
+        leave_world(client->rank->member);
     }
     free_channel(&client->channel);
     free(client);
@@ -131,7 +133,7 @@ static void on_close(void *context)
 
 static void on_connection(int descriptor, short what, void *context)
 {
-    int connection = accept4(descriptor, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+    int connection = accept_own_user(descriptor);
 
     (void)what;
     (void)context;
@@ -142,10 +144,6 @@ static void on_connection(int descriptor, short what, void *context)
     }
     if (connection < 0)
         return;
-    if (!keel_os_peer_is_same_user(connection)) {
-        close(connection);
-        return;
-    }
 
     struct client *client = need(calloc(1, sizeof *client));
     client->channel = (struct channel){

@@ -4,6 +4,7 @@
 #include "common/placement.h"
 #include "common/wireup.h"
 
+#include <ctype.h>
 #include <unistd.h>
 #include <uthash.h>
 
@@ -138,20 +139,20 @@ static bool take_seat(struct message *message, struct seat *seat)
     return !message->malformed;
 }
 
-struct member *join_world(struct rank *rank, struct channel *channel, struct message *message)
+bool join_world(struct rank *rank, struct channel *channel, struct message *message)
 {
     struct keel_error error;
     struct seat seat = {0};
 
     if (!take_seat(message, &seat))
-        return NULL;
+        return false;
 
     struct world *world = find_or_create_world(rank->joins);
     if (world->arena_file < 0)
         world->arena_file = create_arena_file(node.rank_count, &error);
     if (world->arena_file < 0) {
         report_failure(FAILURE_FATAL, NULL, EXIT_FAILURE, "%s", error.text);
-        return NULL;
+        return false;
     }
     if (!world->seats)
         world->seats = need(calloc((size_t)node.rank_count, sizeof *world->seats));
@@ -159,11 +160,12 @@ struct member *join_world(struct rank *rank, struct channel *channel, struct mes
     struct member *member = &world->members[rank->local_number];
     *member = (struct member){.world = world, .rank = rank, .channel = channel};
     world->seats[rank->local_number] = seat;
+    rank->member = member;
     rank->joins++;
     rank->is_active = true;
 
     welcome(member);
-    return member;
+    return true;
 }
 
 /* A rank that ended while it was active has a report of its own. */
@@ -196,10 +198,37 @@ void check_fences(void)
         check_fence(world);
 }
 
+bool is_in_fence(const struct member *member)
+{
+    return member->is_in_fence;
+}
+
+void tell_member(const struct member *member, const struct message *message)
+{
+    put_message(&member->channel->sending, message);
+    flush_channel(member->channel);
+}
+
+void read_vitals(struct rank *rank)
+{
+    struct keel_vitals *vitals = &rank->vitals;
+
+    if (rank->member && pread(rank->member->world->arena_file, vitals, sizeof *vitals,
+                              (off_t)arena_vitals_offset(rank->local_number)) != sizeof *vitals)
+        *vitals = (struct keel_vitals){0};
+
+    /* A program that has gone wrong may have written anything there. */
+    vitals->last_call[sizeof vitals->last_call - 1] = '\0';
+    for (char *letter = vitals->last_call; *letter; letter++)
+        *letter = isgraph((unsigned char)*letter) ? *letter : '?';
+}
+
 void leave_world(struct member *member)
 {
     struct world *world = member->world;
 
+    read_vitals(member->rank);
+    member->rank->member = NULL;
     member->channel = NULL;
     check_fence(world);
     if (++world->left == node.rank_count)
@@ -256,10 +285,8 @@ static bool on_fence(struct member *member)
         return false;
     member->is_in_fence = true;
 
-    if (++world->in_fence == node.rank_count && spans_nodes())
+    if (++world->in_fence == node.rank_count)
         send_number(&node.upstream, STREAM_FENCE, world->generation);
-    else if (world->in_fence == node.rank_count)
-        release_fence(world->generation);
     else if (world->in_fence == 1)
         check_fence(world);
     return true;
@@ -356,12 +383,10 @@ bool deliver_value(struct message *message)
     if (message->malformed || !world || !asker)
         return false;
 
-    struct channel *channel = world->members[asker->local_number].channel;
-    if (channel) {
-        message->type = WIREUP_VALUE;
-        put_message(&channel->sending, message);
-        flush_channel(channel);
-    }
+    const struct member *member = &world->members[asker->local_number];
+    message->type = WIREUP_VALUE;
+    if (member->channel)
+        tell_member(member, message);
     return true;
 }
 

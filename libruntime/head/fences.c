@@ -1,5 +1,6 @@
 #include "head/fences.h"
 
+#include "head/debugger.h"
 #include "launch/protocol.h"
 
 #include <stdlib.h>
@@ -12,6 +13,7 @@ struct fence {
 };
 
 static LIST_HEAD(, fence) fences;
+static struct tree *job_tree;
 
 static struct fence *find_fence(int generation)
 {
@@ -27,6 +29,22 @@ static struct fence *find_fence(int generation)
     return fence;
 }
 
+static void release_first_fence(void)
+{
+    broadcast_number(job_tree, STREAM_RELEASE, 0);
+}
+
+static void release_fence(int generation)
+{
+    static bool has_started;
+
+    if (generation == 0 && !has_started)
+        offer_ranks(release_first_fence);
+    else
+        broadcast_number(job_tree, STREAM_RELEASE, generation);
+    has_started = true;
+}
+
 bool count_fence(struct tree *tree, int node_count, struct message *message)
 {
     int generation = take_number(message, 0, INT32_MAX);
@@ -36,7 +54,8 @@ bool count_fence(struct tree *tree, int node_count, struct message *message)
 
     struct fence *fence = find_fence(generation);
     if (++fence->arrived == node_count) {
-        broadcast_number(tree, STREAM_RELEASE, generation);
+        job_tree = tree;
+        release_fence(generation);
         LIST_REMOVE(fence, link);
         free(fence);
     } else if (fence->arrived == 1) {

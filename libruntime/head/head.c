@@ -1,7 +1,12 @@
 #include "head/head.h"
 
 #include "common/wireup.h"
+#include "head/counter.h"
+#include "head/deadlock.h"
+#include "head/debugger.h"
 #include "head/fences.h"
+#include "head/roster.h"
+#include "report/listing.h"
 #include "head/input.h"
 #include "head/sink.h"
 #include "launch/protocol.h"
@@ -28,6 +33,7 @@ enum {
 struct node {
     bool has_ranks;
     bool is_done;
+    bool is_stalled;
     bool reads_input;
     bool owes_input_receipt;
     size_t credit_due;
@@ -41,8 +47,7 @@ static int nodes_with_ranks;
 static int *capacities;
 static int capacities_due;
 static bool is_credit_withheld;
-static pid_t *processes; /* of the ranks that run, else 0; NULL until the plan is sent */
-static int running_ranks;
+static int stalled_nodes;
 static int reading_nodes;
 static int input_receipts_due;
 
@@ -64,11 +69,12 @@ static void end_job(int status, int signal_number)
     if (!is_ending)
         broadcast_number(&tree, STREAM_END, signal_number);
     is_ending = true;
+    set_job_state("ending");
 }
 
 static void announce_end(const char *cause, int culprit)
 {
-    int others = running_ranks - (culprit >= 0 && processes && processes[culprit]);
+    int others = roster.running - (culprit >= 0 && rank_is_running(culprit));
     const char *which = culprit >= 0 ? "the other " : "";
 
     if (others == 0)
@@ -154,7 +160,7 @@ static void send_plan(void)
 
     put_plan(&messages, plan);
     broadcast(&tree, &messages);
-    processes = need(calloc((size_t)plan->size, sizeof *processes));
+    open_roster(launch);
 
     for (int rank = 0; rank < plan->size; rank++) {
         struct node *node = &nodes[plan->node_of[rank]];
@@ -196,22 +202,34 @@ static bool on_capacity(int index, struct message *message)
     return !message->malformed;
 }
 
-static int take_rank(struct message *message)
-{
-    message->malformed |= !processes;
-    return take_number(message, 0, launch->plan.size - 1);
-}
-
 static bool on_rank_change(struct message *message)
 {
-    int rank = take_rank(message);
-    pid_t process = message->type == STREAM_STARTED ? take_number(message, 2, INT32_MAX) : 0;
+    bool is_sound = update_roster(message);
 
-    if (message->malformed)
-        return false;
-    running_ranks += (process != 0) - (processes[rank] != 0);
-    processes[rank] = process;
-    return true;
+    publish_roster();
+    return is_sound;
+}
+
+static void on_deadlock(void)
+{
+    set_job_state("deadlocked");
+    if (strcmp(keel_text_setting("deadlock.action"), "end") == 0) {
+        announce_end("deadlock.action is \"end\"", -1);
+        end_job(EXIT_FAILURE, SIGTERM);
+    } else {
+        say("mpiexec", "the job goes on waiting; \"keel-ps --stack %d\" shows where, and "
+            "KEEL_DEADLOCK_ACTION=end ends such jobs", (int)getpid());
+    }
+}
+
+static bool on_stall(struct node *node, struct message *message)
+{
+    stalled_nodes -= node->is_stalled;
+    node->is_stalled = take_number(message, 0, 1);
+    stalled_nodes += node->is_stalled;
+
+    note_stall(stalled_nodes == nodes_with_ranks && !is_ending, on_deadlock);
+    return !message->malformed && node->has_ranks;
 }
 
 static bool on_output(int index, struct message *message)
@@ -253,10 +271,12 @@ static bool on_failure(struct message *message)
     else if (kind == FAILURE_LATE && !has_status)
         say("mpiexec", "%s", text);
 
-    if (kind == FAILURE_LATE)
+    if (kind == FAILURE_LATE) {
         decide_status(status);
-    else
+    } else {
+        announce_abort(text);
         end_job(status, SIGTERM);
+    }
     return true;
 }
 
@@ -296,6 +316,7 @@ static bool on_message(int index, struct message *message)
     case STREAM_CAPACITY:
         return on_capacity(index, message);
     case STREAM_STARTED:
+    case STREAM_JOINED:
     case STREAM_EXITED:
         return on_rank_change(message);
     case STREAM_FENCE:
@@ -308,6 +329,14 @@ static bool on_message(int index, struct message *message)
         return on_notice(message);
     case STREAM_FAILURE:
         return on_failure(message);
+    case STREAM_STALLED:
+        return on_stall(&nodes[index], message);
+    case STREAM_STANDING:
+        return take_standing(message);
+    case STREAM_ANSWER:
+        return take_answer(message);
+    case STREAM_STACK:
+        return take_stack(message);
     case STREAM_DONE:
         finish_node(&nodes[index]);
         return true;
@@ -328,7 +357,7 @@ static void on_patience_over(int descriptor, short what, void *context)
     stop_loop();
 }
 
-/* The second time, nothing is waited for. */
+/* The cause is NULL if it has been said. The second time, nothing is waited for. */
 static void interrupt(const char *cause, int status, int signal_number)
 {
     if (patience) {
@@ -337,7 +366,7 @@ static void interrupt(const char *cause, int status, int signal_number)
         return;
     }
 
-    if (!is_ending)
+    if (!is_ending && cause)
         announce_end(cause, -1);
     end_job(status, signal_number);
 
@@ -355,6 +384,20 @@ static void on_ending_signal(int number, short what, void *context)
     interrupt(cause, 128 + number, number);
 }
 
+static void on_last_findings(const struct findings *findings, void *context)
+{
+    struct buffer text = {0};
+
+    (void)context;
+    if (patience)
+        return;
+
+    write_listing(&text, findings);
+    say("mpiexec", "this is what they were doing:\n%s", finish_text(&text));
+    buffer_free(&text);
+    interrupt(NULL, TIMEOUT_STATUS, SIGTERM);
+}
+
 static void on_timeout(int descriptor, short what, void *context)
 {
     char cause[64];
@@ -363,7 +406,14 @@ static void on_timeout(int descriptor, short what, void *context)
     (void)what;
     (void)context;
     snprintf(cause, sizeof cause, "the time limit of %d s is up", launch->timeout_seconds);
-    interrupt(cause, TIMEOUT_STATUS, SIGTERM);
+    if (is_ending || roster.running == 0) {
+        interrupt(cause, TIMEOUT_STATUS, SIGTERM);
+        return;
+    }
+
+    announce_end(cause, -1);
+    decide_status(TIMEOUT_STATUS);
+    inquire((struct keel_question){0}, on_last_findings, NULL);
 }
 
 static void on_passing_signal(int number, short what, void *context)
@@ -401,6 +451,7 @@ static void complete_plan(struct plan *plan)
     struct winsize window = {0};
 
     plan->grace_milliseconds = (int)(keel_number_setting("launch.grace") / 1000000);
+    plan->stall_milliseconds = (int)(keel_number_setting("deadlock.delay") / 1000000);
     plan->has_terminal = !launch->display.files[0] && isatty(STDOUT_FILENO);
     if (plan->has_terminal)
         ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
@@ -458,16 +509,24 @@ int run_job(struct launch *wanted)
 
     open_loop(true);
     open_tree(&tree);
-    if (launch->lay_out)
+    if (!open_to_tools(launch, &error)) {
+        say("mpiexec", "%s", error.text);
+        end_job(EXIT_FAILURE, SIGTERM);
+    } else if (launch->lay_out) {
         send_survey();
-    else
+    } else {
         send_plan();
+    }
 
+    open_inquiries(&tree);
+    open_counter(launch, &tree);
     take_over_signals();
     listen_to_sinks(&listener);
     if (launch->timeout_seconds > 0)
         start_timer(new_timer(on_timeout, NULL), launch->timeout_seconds * INT64_C(1000));
 
     run_loop();
+    close_counter();
+    close_to_tools();
     return exit_status;
 }

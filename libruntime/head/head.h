@@ -7,11 +7,16 @@
 #include "launch/plan.h"
 
 struct launch {
-    struct plan plan; /* the head fills in the grace period and the terminal */
+    struct plan plan; /* the head fills in what comes from settings, and the terminal */
     struct host *hosts;
     int host_count;
     struct display display;
     int timeout_seconds; /* 0 for none */
+    enum {
+        TOOLS_UNWANTED,
+        TOOLS_ADMITTED,
+        TOOLS_AWAITED, /* one of them releases the ranks from MPI_Init */
+    } tools;
 
     /* If not NULL, this completes the plan, once each host has said how many ranks it takes. */
     void (*lay_out)(void *context, const int *capacities);

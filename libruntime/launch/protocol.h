@@ -5,7 +5,7 @@
 #define RUNTIME_LAUNCH_PROTOCOL_H
 
 /* The daemon's first bytes. What comes before them is a shell's noise. */
-#define STREAM_MARKER "\nkeel-daemon 1\n"
+#define STREAM_MARKER "\nkeel-daemon 2\n"
 
 enum {
     NOISE_LIMIT = 64 << 10,
@@ -16,6 +16,7 @@ enum {
     /* A daemon stops reading its ranks' output when mpiexec has this much of it unwritten. */
     OUTPUT_WINDOW = 256 << 10,
     INPUT_CHUNK = 64 << 10,
+    STACK_LIMIT = 1 << 20,
 };
 
 enum stream_message {
@@ -39,11 +40,14 @@ enum stream_message {
     STREAM_END,         /* signal, to be followed by SIGKILL after the grace period */
     STREAM_AWAITED,     /* generation, in whose fence some node waits */
     STREAM_RELEASE,     /* generation, whose fence all nodes have entered */
+    STREAM_QUESTION, /* the body of WIREUP_QUESTION */
+    STREAM_STACK_WANTED, /* serial, rank */
     STREAM_DISMISS,     /* 0; end any ranks, and exit. The end of the stream says the same */
 
     /* From a daemon. */
     STREAM_ADDRESS,     /* the name of its local socket, for clearing up should it be killed */
     STREAM_STARTED,     /* rank, process id */
+    STREAM_JOINED, /* rank, the id of the process that has called MPI_Init, its program or "" */
     STREAM_EXITED,      /* rank */
     STREAM_OUTPUT,      /* rank, 1 or 2, bytes */
     STREAM_INPUT_TAKEN, /* 0 or 1 for whether any rank still reads */
@@ -51,10 +55,24 @@ enum stream_message {
     STREAM_FENCE,       /* generation, whose fence all the node's ranks have entered */
     STREAM_NOTICE,      /* text */
     STREAM_FAILURE,     /* enum failure, rank or -1, exit status, text */
+    STREAM_STALLED, /* 0 or 1 for whether all the node's ranks have long been waiting, or ended */
+    STREAM_STANDING, /* rank, the question's serial, enum standing, the rank's last call */
+    STREAM_ANSWER, /* rank, the body of WIREUP_ANSWER */
+    STREAM_STACK, /* serial, bytes to show */
     STREAM_DONE,        /* no process is left, and all output has been sent */
 
     /* On behalf of a daemon. */
     STREAM_LOST, /* the node after the last that is lost with it, exit status, text */
+};
+
+enum standing {
+    STANDING_UNKNOWN,
+    STANDING_ASKED, /* the rank's own answer may follow */
+    STANDING_BEFORE_INIT,
+    STANDING_IN_INIT,
+    STANDING_FINALIZED,
+    STANDING_STOPPED,
+    STANDING_ENDED,
 };
 
 enum failure {

@@ -148,12 +148,14 @@ void open_loop(bool for_any_file)
 }
 
 /* Signals were blocked until their handlers stood. */
+/* SIGPIPE would stop a debugger even though it is ignored. */
 void run_loop(void)
 {
-    sigset_t none;
+    sigset_t blocked;
 
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGPIPE);
+    sigprocmask(SIG_SETMASK, &blocked, NULL);
     event_base_dispatch(loop);
 }
 

@@ -78,12 +78,44 @@ struct keel_exchange {
     void (*leave)(void);
 };
 
-/* A plugin sets one of the two. */
+struct keel_rank_process {
+    const char *host; /* both texts last as long as the process */
+    const char *program;
+    int id; /* 0 until it has started */
+    bool has_ended;
+};
+
+/* What mpiexec offers a tool server. Call these only from within `progress`. */
+struct keel_tool_host {
+    size_t size;
+
+    int (*count_ranks)(void); /* 0 until the job has been laid out */
+    struct keel_rank_process (*describe_rank)(int rank);
+
+    /* Lets ranks that are held in MPI_Init go on, and no longer holds any that get there. */
+    void (*release)(void);
+};
+
+/* Lets debuggers and other tools connect to mpiexec, when the user asks for that. */
+struct keel_tool_server {
+    size_t size;
+
+    /* Gives a descriptor that is readable when `progress`, which never blocks, has work; or -1. */
+    int (*open)(const struct keel_tool_host *host, struct keel_error *error);
+    void (*progress)(void);
+
+    /* Tells the tools that all ranks are held. */
+    void (*announce_hold)(void);
+    void (*close)(void);
+};
+
+/* A plugin sets one of the first two, and may add the third. */
 struct keel_kvs {
     size_t size;
 
     const struct keel_store *store;
     const struct keel_exchange *exchange;
+    const struct keel_tool_server *tool_server;
 };
 
 #endif

@@ -4,6 +4,7 @@ executable(
   'nodelist.c', 'options.c', 'parse.c', 'placement.c', 'words.c',
   c_args: '-DKEEL_VERSION="@0@"'.format(meson.project_version()),
   dependencies: launch,
+  link_args: '-Wl,--export-dynamic-symbol=MPIR_*', # debuggers find these even after stripping
   install: true,
   install_rpath: program_rpath,
 )

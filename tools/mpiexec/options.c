@@ -258,6 +258,17 @@ static void set_timeout(const struct use *use)
     use->request->launch.timeout_seconds = parse_number(use->name, use->values[0], 0, INT_MAX);
 }
 
+static void admit_tools(const struct use *use)
+{
+    if (use->request->launch.tools == TOOLS_UNWANTED)
+        use->request->launch.tools = TOOLS_ADMITTED;
+}
+
+static void await_tools(const struct use *use)
+{
+    use->request->launch.tools = TOOLS_AWAITED;
+}
+
 static void accept_option(const struct use *use)
 {
     (void)use;
@@ -321,8 +332,12 @@ static const struct option options[] = {
     {"errfile-pattern", "PATTERN", redirect_errors, "write stderr to files, likewise"},
     {"stdin", "RANK|all|none", set_reader, "who reads stdin; rank 0 by default"},
 
+    {.help = "Finding faults"},
+    {"timeout", "SECONDS", set_timeout, "then list the ranks and end them; also MPIEXEC_TIMEOUT"},
+    {"pmix-tools", "", admit_tools, "let PMIx tools connect to mpiexec"},
+    {"stop-in-init", "", await_tools, "hold the ranks in MPI_Init until a PMIx tool releases them"},
+
     {.help = "Other"},
-    {"timeout", "SECONDS", set_timeout, "end the job after so long; also MPIEXEC_TIMEOUT"},
     {"oversubscribe allow-run-as-root", "", accept_option, "accepted; both are always on"},
     {"h help", "", show_help, "show this"},
     {"V version", "", show_version, "show the version"},

@@ -1,6 +1,6 @@
 plugins += {
   'kind': 'kvs',
   'name': 'pmix',
-  'sources': files('pmix.c'),
+  'sources': files('pmix.c', 'tools.c'),
   'dependencies': [dependency('pmix', required: false, include_type: 'system')],
 }

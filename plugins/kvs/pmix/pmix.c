@@ -2,7 +2,7 @@
  *
  * A fence collects the values on every node, since a server that fetches them on demand waits for a
  * key that was never published. So a fetch asks only this node's server, and is soon over. */
-#include <keel/kvs.h>
+#include "tools.h"
 
 #include <pmix.h>
 
@@ -243,7 +243,7 @@ const struct keel_plugin *keel_plugin_v1(const struct keel_host *host)
         .abort = abort_job,
         .leave = leave,
     };
-    static const struct keel_kvs kvs = {.size = sizeof kvs, .exchange = &exchange};
+    static const struct keel_kvs kvs = {.size = sizeof kvs, .exchange = &exchange, .tool_server = &tool_server};
     static const struct keel_plugin plugin = {sizeof plugin, "kvs", "pmix", &kvs};
 
     (void)host;
