@@ -98,6 +98,11 @@ bool apply_choice(const struct kind *kind, struct keel_error *error)
     return true;
 }
 
+static bool is_named(const struct keel_descriptor *descriptor)
+{
+    return descriptor->info.allowed && names_wanted(descriptor->kind);
+}
+
 bool refuse_plugin(const struct keel_descriptor *descriptor, const char *cause, const char *remedy,
                    struct keel_error *error)
 {
@@ -106,7 +111,7 @@ bool refuse_plugin(const struct keel_descriptor *descriptor, const char *cause, 
     if (!kind)
         return keel_fail(error, "%s; repair or remove that file", cause);
 
-    if (descriptor->info.allowed && names_wanted(kind))
+    if (is_named(descriptor))
         return keel_fail(error, "the %s plugin \"%s\" cannot run: %s; %s, or choose another in %s",
                          kind->name, descriptor->info.name, cause, remedy,
                          strcmp(choice_of(kind)->source, COMMAND_LINE) ? choice_of(kind)->source
@@ -117,12 +122,17 @@ bool refuse_plugin(const struct keel_descriptor *descriptor, const char *cause, 
                      descriptor->info.name);
 }
 
-static bool any_file_matches(const char *pattern)
+static bool any_file_matches(const char *patterns)
 {
-    glob_t found = {0};
-    bool matches = glob(pattern, GLOB_NOSORT, NULL, &found) == 0;
+    char pattern[NAME_SIZE];
+    bool matches = false;
 
-    globfree(&found);
+    while (!matches && next_word(&patterns, pattern)) {
+        glob_t found = {0};
+
+        matches = glob(pattern, GLOB_NOSORT, NULL, &found) == 0;
+        globfree(&found);
+    }
     return matches;
 }
 
@@ -134,12 +144,13 @@ bool can_run(const struct keel_descriptor *descriptor, struct keel_error *error)
         return refuse_plugin(descriptor, descriptor->fault,
                              "install a build of it made for this Keel", error);
 
-    if (!descriptor->kind || !*descriptor->requires || any_file_matches(descriptor->requires))
+    if (!descriptor->kind || !*descriptor->requires || is_named(descriptor) ||
+        any_file_matches(descriptor->requires))
         return true;
 
     keel_fail(&cause, "%s requires %s, which this machine lacks", descriptor->path,
               descriptor->requires);
-    return refuse_plugin(descriptor, cause.text, "run where that device is", error);
+    return refuse_plugin(descriptor, cause.text, "name it to try it all the same", error);
 }
 
 /* Missing hardware is ordinary, but a broken file is worth a word. */

@@ -53,6 +53,14 @@ static void hear_launcher(void)
     unlock();
 }
 
+static bool arm_transports(void)
+{
+    lock();
+    bool armed = transports_arm();
+    unlock();
+    return armed;
+}
+
 /* Waits for a call or for the time, and says whether there was a call. */
 static bool rest(int timeout_ms, bool heeds_transports)
 {
@@ -62,6 +70,8 @@ static bool rest(int timeout_ms, bool heeds_transports)
         unlock();
     }
 
+    if (heeds_transports && transports_need_polling())
+        heeds_transports = arm_transports();
     if (poll(descriptors, heeds_transports ? descriptor_count : TRANSPORTS, timeout_ms) <= 0)
         return false;
 
@@ -94,6 +104,11 @@ static bool stand_in(unsigned rounds)
     return last_work != 0;
 }
 
+static bool must_keep_looking(void)
+{
+    return backlog_is_held() || transports_need_polling();
+}
+
 /* While the rank is in MPI its own traffic must not keep waking this thread. */
 static void do_duty(void)
 {
@@ -108,9 +123,10 @@ static void do_duty(void)
         bool worked = is_away && stand_in(rounds);
 
         /* A network transport may be holding back a burst, which must not wait for long. */
-        bool is_urgent = worked || descriptor_count > TRANSPORTS;
+        bool is_urgent = worked || (descriptor_count > TRANSPORTS &&
+                                    (called || backlog_is_held() || !transports_need_polling()));
         interval_ms = is_urgent ? 1 : MIN(2 * interval_ms, LONGEST_INTERVAL_MS);
-        quiet_looks = called || worked || backlog_is_held() ? 0 : quiet_looks + 1;
+        quiet_looks = called || worked || must_keep_looking() ? 0 : quiet_looks + 1;
     }
 }
 
@@ -119,7 +135,7 @@ static void *run(void *unused)
     while (!stopping) {
         /* Either helper_alert sees that the duty is over, or this sees what is held. */
         on_duty = false;
-        if (backlog_is_held() || rest(-1, true)) {
+        if (must_keep_looking() || rest(-1, true)) {
             on_duty = true;
             do_duty();
         }

@@ -15,6 +15,9 @@
 /* Other threads that make this many rounds in a millisecond can stand in for the watcher. */
 #define BUSY_ROUNDS 64
 
+/* No sleep is longer while a transport needs polling. */
+#define POLLING_INTERVAL_MS 100
+
 #define FIRST_NUDGE_INTERVAL_MS 4
 #define LAST_NUDGE_INTERVAL_MS 1024
 
@@ -86,6 +89,9 @@ static bool watch(struct sleeper *self)
     bool woken = progress_round(true) || self->ready(self->argument);
     if (!woken) {
         int timeout = nudge_and_back_off(self);
+
+        if (transports_need_polling() && (timeout < 0 || timeout > POLLING_INTERVAL_MS))
+            timeout = POLLING_INTERVAL_MS;
 
         stirred = false;
         self->state = WATCHING;

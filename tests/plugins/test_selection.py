@@ -11,7 +11,7 @@ from support.sample import Sample
 def choose(keel, tmp_path):
     """None of these plugins has a library to load."""
     env = Sample(tmp_path, "low", priority=1).env
-    Sample(tmp_path, "high", priority=900, extra=f"requires = {tmp_path}/*-low.ini")
+    Sample(tmp_path, "high", priority=900, extra=f"requires = {tmp_path}/no*, {tmp_path}/*-low.ini")
     Sample(tmp_path, "far", priority=20, extra="remote = true")
     Sample(tmp_path, "card", extra=f"requires = {tmp_path}/card*")
     program = keel.compile(TESTS / "plugins" / "choose.c", "-lkeel-core", mpi=False)
@@ -36,10 +36,8 @@ def test_candidates_come_by_priority(choose, choice, expected):
     assert (ours, result.stderr) == (expected.split(), "")
 
 
-def test_missing_hardware_is_an_error_only_when_asked_for(choose, tmp_path):
-    result = choose("card")
-    assert result.returncode == 1
-    assert f"requires {tmp_path}/card*, which this machine lacks" in result.stderr
+def test_a_plugin_that_is_named_is_tried_without_its_hardware(choose):
+    assert choose("card").stdout.split() == ["card:requested"]
 
 
 def test_the_first_folder_of_the_path_wins(keel, tmp_path):
