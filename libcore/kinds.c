@@ -53,7 +53,7 @@ static bool is_kvs(const void *operations)
     return table->size >= offsetof(struct keel_kvs, exchange) + sizeof(void *) &&
            (!table->store || is_store(table->store)) &&
            (!table->exchange || is_exchange(table->exchange)) &&
- (!KEEL_HAS(table, tool_server) || is_tool_server(table->tool_server));
+           (!KEEL_HAS(table, tool_server) || is_tool_server(table->tool_server));
 }
 
 const struct kind kinds[] = {

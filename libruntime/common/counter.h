@@ -21,7 +21,7 @@ enum counter_message {
     COUNTER_LISTING, /* 0 or 1 for whether stacks are wanted; whose, or nobody's for all */
 
     /* From mpiexec. */
-    COUNTER_TEXT,    /* bytes to show */
+    COUNTER_TEXT, /* bytes to show */
     COUNTER_END,
     COUNTER_REFUSAL, /* text */
 };

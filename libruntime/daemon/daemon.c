@@ -5,8 +5,8 @@
 #include "daemon/node.h"
 #include "daemon/questions.h"
 #include "daemon/ranks.h"
-#include "daemon/stall.h"
 #include "daemon/server.h"
+#include "daemon/stall.h"
 #include "daemon/start.h"
 #include "daemon/world.h"
 

@@ -24,12 +24,12 @@ struct rank {
     struct output outputs[2];
 
     int joins;
-    struct client *client;    /* the process that has joined as this rank, while it lives */
+    struct client *client; /* the process that has joined as this rank, while it lives */
     struct member *member; /* its place in its world, likewise */
     pid_t joined_process;
     struct keel_vitals vitals; /* as they were last read */
-    bool is_active;           /* it is between MPI_Init and MPI_Finalize, or ended there */
-    struct event *loss_timer; /* runs when that process has ended there, and the rank has not */
+    bool is_active;            /* it is between MPI_Init and MPI_Finalize, or ended there */
+    struct event *loss_timer;  /* runs when that process has ended there, and the rank has not */
     bool had_helper; /* an MPI program ran alone, since one above it had the right to join */
 };
 

@@ -66,8 +66,10 @@ void offer_ranks(void (*release)(void))
 
     release_ranks = release;
     set_job_state("held");
-    say("mpiexec", "the ranks are held in MPI_Init, until a PMIx tool that connects to process %d "
-                   "releases them", (int)getpid());
+    say("mpiexec",
+        "the ranks are held in MPI_Init, until a PMIx tool that connects to process %d "
+        "releases them",
+        (int)getpid());
     server->announce_hold();
 }
 

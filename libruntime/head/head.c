@@ -5,11 +5,11 @@
 #include "head/deadlock.h"
 #include "head/debugger.h"
 #include "head/fences.h"
-#include "head/roster.h"
-#include "report/listing.h"
 #include "head/input.h"
+#include "head/roster.h"
 #include "head/sink.h"
 #include "launch/protocol.h"
+#include "report/listing.h"
 
 #include <keel/core/settings.h>
 
@@ -217,8 +217,10 @@ static void on_deadlock(void)
         announce_end("deadlock.action is \"end\"", -1);
         end_job(EXIT_FAILURE, SIGTERM);
     } else {
-        say("mpiexec", "the job goes on waiting; \"keel-ps --stack %d\" shows where, and "
-            "KEEL_DEADLOCK_ACTION=end ends such jobs", (int)getpid());
+        say("mpiexec",
+            "the job goes on waiting; \"keel-ps --stack %d\" shows where, and "
+            "KEEL_DEADLOCK_ACTION=end ends such jobs",
+            (int)getpid());
     }
 }
 

@@ -33,33 +33,33 @@ enum stream_message {
     /* From mpiexec. */
     STREAM_SURVEY, /* the binding, for which mpiexec needs each node's CAPACITY to make the plan */
     STREAM_PLAN,   /* see plan.c; the ranks start once each application has followed */
-    STREAM_APPLICATION, /* likewise */
-    STREAM_INPUT,       /* bytes, or none at the end; the next waits for INPUT_TAKEN */
-    STREAM_CREDIT,      /* bytes of output that have been written */
-    STREAM_SIGNAL,      /* signal */
-    STREAM_END,         /* signal, to be followed by SIGKILL after the grace period */
-    STREAM_AWAITED,     /* generation, in whose fence some node waits */
-    STREAM_RELEASE,     /* generation, whose fence all nodes have entered */
-    STREAM_QUESTION, /* the body of WIREUP_QUESTION */
+    STREAM_APPLICATION,  /* likewise */
+    STREAM_INPUT,        /* bytes, or none at the end; the next waits for INPUT_TAKEN */
+    STREAM_CREDIT,       /* bytes of output that have been written */
+    STREAM_SIGNAL,       /* signal */
+    STREAM_END,          /* signal, to be followed by SIGKILL after the grace period */
+    STREAM_AWAITED,      /* generation, in whose fence some node waits */
+    STREAM_RELEASE,      /* generation, whose fence all nodes have entered */
+    STREAM_QUESTION,     /* the body of WIREUP_QUESTION */
     STREAM_STACK_WANTED, /* serial, rank */
-    STREAM_DISMISS,     /* 0; end any ranks, and exit. The end of the stream says the same */
+    STREAM_DISMISS,      /* 0; end any ranks, and exit. The end of the stream says the same */
 
     /* From a daemon. */
-    STREAM_ADDRESS,     /* the name of its local socket, for clearing up should it be killed */
-    STREAM_STARTED,     /* rank, process id */
-    STREAM_JOINED, /* rank, the id of the process that has called MPI_Init, its program or "" */
-    STREAM_EXITED,      /* rank */
-    STREAM_OUTPUT,      /* rank, 1 or 2, bytes */
+    STREAM_ADDRESS, /* the name of its local socket, for clearing up should it be killed */
+    STREAM_STARTED, /* rank, process id */
+    STREAM_JOINED,  /* rank, the id of the process that has called MPI_Init, its program or "" */
+    STREAM_EXITED,  /* rank */
+    STREAM_OUTPUT,  /* rank, 1 or 2, bytes */
     STREAM_INPUT_TAKEN, /* 0 or 1 for whether any rank still reads */
     STREAM_CAPACITY,    /* ranks */
     STREAM_FENCE,       /* generation, whose fence all the node's ranks have entered */
     STREAM_NOTICE,      /* text */
     STREAM_FAILURE,     /* enum failure, rank or -1, exit status, text */
-    STREAM_STALLED, /* 0 or 1 for whether all the node's ranks have long been waiting, or ended */
+    STREAM_STALLED,  /* 0 or 1 for whether all the node's ranks have long been waiting, or ended */
     STREAM_STANDING, /* rank, the question's serial, enum standing, the rank's last call */
-    STREAM_ANSWER, /* rank, the body of WIREUP_ANSWER */
-    STREAM_STACK, /* serial, bytes to show */
-    STREAM_DONE,        /* no process is left, and all output has been sent */
+    STREAM_ANSWER,   /* rank, the body of WIREUP_ANSWER */
+    STREAM_STACK,    /* serial, bytes to show */
+    STREAM_DONE,     /* no process is left, and all output has been sent */
 
     /* On behalf of a daemon. */
     STREAM_LOST, /* the node after the last that is lost with it, exit status, text */

@@ -119,8 +119,8 @@ static void write_near_miss(struct buffer *text, const struct findings *findings
         return;
 
     const struct keel_envelope *wanted = &state->waits[0].envelope;
-    bool is_near = state->waits[0].kind == KEEL_WAIT_RECEIVE &&
-                   keel_count_misfits(wanted, &state->stray) == 1;
+    bool is_near =
+        state->waits[0].kind == KEEL_WAIT_RECEIVE && keel_count_misfits(wanted, &state->stray) == 1;
     int addressee = find_addressee(findings, waiter_for, &state->stray);
     if (!is_near && addressee == KEEL_ANY)
         return;

@@ -129,7 +129,7 @@ static void show_with(struct grouping *grouping, enum detail detail)
 }
 
 void write_groups(struct buffer *text, const char *indent, const struct findings *findings,
-                 remark *write_remark, const void *context)
+                  remark *write_remark, const void *context)
 {
     struct grouping grouping = {
         .text = text,

@@ -11,6 +11,6 @@ typedef void remark(struct buffer *text, const struct findings *findings,
 /* Adds a few lines of the form "\nINDENT ranks 0-3: REMARK". The more the ranks differ, the less
  * detail they get. */
 void write_groups(struct buffer *text, const char *indent, const struct findings *findings,
-                 remark *write_remark, const void *context);
+                  remark *write_remark, const void *context);
 
 #endif

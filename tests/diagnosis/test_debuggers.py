@@ -88,7 +88,9 @@ def test_attach(keel, stuck, script):
 
 
 def test_a_failure_stops_at_the_breakpoint(keel, stuck, script):
-    gdb = script(f"{HOLD}continue\nprint MPIR_debug_state\nprint MPIR_debug_abort_string\ncontinue\n")
+    gdb = script(
+        f"{HOLD}continue\nprint MPIR_debug_state\nprint MPIR_debug_abort_string\ncontinue\n"
+    )
     said = run(*gdb, "--args", keel.mpiexec, "-n", 2, stuck, "crashes").stdout
 
     assert re.search(r'\$1 = 2\n\$2 = .* "rank 1 on \S+ was killed by SIGSEGV', said)

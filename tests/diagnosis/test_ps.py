@@ -44,7 +44,9 @@ def posing(keel, stuck, ps):
     """A job whose ranks run behind a wrapper, and their process ids."""
     job = keel.start_job(2, "sh", "-c", '"$0" poses; true', stuck)
     pids = pids_of(job)
-    wait_until(lambda: rows_of(output(ps, job.pid)) == posed(pids), "the ranks to strike their pose")
+    wait_until(
+        lambda: rows_of(output(ps, job.pid)) == posed(pids), "the ranks to strike their pose"
+    )
     return job, pids
 
 
@@ -168,10 +170,19 @@ def test_a_time_limit_shows_the_same(keel, stuck):
     wait_until(is_posed)
 
 
+def test_a_time_limit_on_a_program_without_mpi(keel):
+    result = keel.job(3, "sleep", 1000, env={"MPIEXEC_TIMEOUT": 1})
+
+    assert result.returncode == 124
+    assert result.stderr.count("has not called MPI_Init") == 3
+
+
 @pytest.mark.parametrize("wrapper", [[], ["sh", "-c", '"$0" "$1"; exit 9']])
 def test_a_crash_names_the_last_call(keel, stuck, wrapper):
     result = keel.job(3, *wrapper, stuck, "crashes")
-    fate = "exited with status 9, without calling MPI_Finalize" if wrapper else "was killed by SIGSEGV"
+    fate = (
+        "exited with status 9, without calling MPI_Finalize" if wrapper else "was killed by SIGSEGV"
+    )
 
     assert result.returncode == (9 if wrapper else 128 + signal.SIGSEGV)
     assert f"mpiexec: rank 1 on {HOST} {fate}; its last MPI call was MPI_Allreduce" in result.stderr

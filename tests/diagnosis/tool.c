@@ -1,4 +1,5 @@
-/* A PMIx tool: connects to an mpiexec, prints its process table, and releases its ranks if asked. */
+/* A PMIx tool: connects to an mpiexec, prints its process table, and releases its ranks if asked.
+ */
 #undef NDEBUG
 #include <pmix_tool.h>
 
@@ -7,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static sem_t happened;
+static sem_t held;
 
 static void on_hold(size_t handler, pmix_status_t status, const pmix_proc_t *source,
                     pmix_info_t info[], size_t count, pmix_info_t results[], size_t result_count,
@@ -16,13 +17,7 @@ static void on_hold(size_t handler, pmix_status_t status, const pmix_proc_t *sou
     (void)handler, (void)status, (void)source, (void)info, (void)count;
 
     done(PMIX_EVENT_ACTION_COMPLETE, results, result_count, NULL, NULL, context);
-    sem_post(&happened);
-}
-
-static void on_sent(pmix_status_t status, void *context)
-{
-    (void)status, (void)context;
-    sem_post(&happened);
+    sem_post(&held);
 }
 
 /* NULL if there is no answer. */
@@ -60,10 +55,10 @@ int main(int count, char **arguments)
         return EXIT_FAILURE;
 
     if (releases) {
-        sem_init(&happened, 0, 0);
+        sem_init(&held, 0, 0);
         PMIx_Register_event_handler(&(pmix_status_t){PMIX_READY_FOR_DEBUG}, 1, NULL, 0, on_hold,
                                     NULL, NULL);
-        sem_wait(&happened);
+        sem_wait(&held);
     }
 
     const char *job = ask(PMIX_QUERY_NAMESPACES, NULL)->data.string;
@@ -72,9 +67,10 @@ int main(int count, char **arguments)
     assert(!ask(PMIX_QUERY_PROC_TABLE, "another job"));
     fflush(stdout);
 
-    if (releases) {
-        PMIx_Notify_event(PMIX_DEBUGGER_RELEASE, &self, PMIX_RANGE_SESSION, NULL, 0, on_sent, NULL);
-        sem_wait(&happened);
-    }
+    if (releases)
+        PMIx_Notify_event(PMIX_DEBUGGER_RELEASE, &self, PMIX_RANGE_SESSION, NULL, 0, NULL, NULL);
+
+    /* Only this makes sure that the event has left. */
+    PMIx_tool_finalize();
     _Exit(0);
 }

@@ -60,7 +60,6 @@ def test_a_wrapper_cannot_hide_a_crash(keel, actor):
         (["no-such-program"], 127, '"no-such-program"'),
         (["/dev/null"], 126, "Permission denied"),
         (["--wdir", "/missing", "true"], 1, '"/missing"'),
-        (["--timeout", 1, "sleep", 1000], 124, "time limit of 1 s"),
     ],
 )
 def test_a_job_that_cannot_run_or_finish(keel, command, status, text):

@@ -111,5 +111,5 @@ def test_the_daemon_speaks_first_and_refuses_nonsense(keel):
 
     for frame in frames:
         result = run(keel.mpiexec, "--keel-daemon", input=frame, text=False)
-        assert result.stdout.startswith(b"\nkeel-daemon 1\n")
+        assert result.stdout.startswith(b"\nkeel-daemon 2\n")
         assert (result.returncode, result.stderr.count(b"makes no sense")) == (1, 1)

@@ -206,7 +206,8 @@ int main(int count, char **arguments)
 
     for (int option; (option = getopt_long_only(count, arguments, "shV", options, NULL)) != -1;) {
         if (option == 'h' || option == 'V')
-            return fputs(option == 'h' ? help : "keel-ps (Keel MPI) " KEEL_VERSION "\n", stdout) < 0;
+            return fputs(option == 'h' ? help : "keel-ps (Keel MPI) " KEEL_VERSION "\n", stdout) <
+                   0;
         if (option != 's') {
             fputs("Try keel-ps --help.\n", stderr);
             return BAD_USAGE;

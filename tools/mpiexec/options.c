@@ -269,6 +269,11 @@ static void await_tools(const struct use *use)
     use->request->launch.tools = TOOLS_AWAITED;
 }
 
+static void set_abi(const struct use *use)
+{
+    override_setting(use->request, "launch.abi", use->values[0]);
+}
+
 static void accept_option(const struct use *use)
 {
     (void)use;
@@ -320,6 +325,7 @@ static const struct option options[] = {
     {"wdir wd gwdir", "FOLDER", set_folder, "run this program in a folder; -gwdir is for all"},
     {"path gpath", "FOLDERS", set_search_path, "look here before PATH; -gpath is for all"},
     {"set", "NAME VALUE", set_setting, "change a setting, as NAME=VALUE (see keel-info)"},
+    {"abi", "NAME", set_abi, "run a program built for mpich or openmpi, whatever it links"},
     {"mca gmca prtemca pmixmca", "KEY SETTING", set_mca, "an Open MPI parameter, if Keel has one"},
 
     {.help = "Input and output"},

@@ -243,7 +243,8 @@ const struct keel_plugin *keel_plugin_v1(const struct keel_host *host)
         .abort = abort_job,
         .leave = leave,
     };
-    static const struct keel_kvs kvs = {.size = sizeof kvs, .exchange = &exchange, .tool_server = &tool_server};
+    static const struct keel_kvs kvs = {
+        .size = sizeof kvs, .exchange = &exchange, .tool_server = &tool_server};
     static const struct keel_plugin plugin = {sizeof plugin, "kvs", "pmix", &kvs};
 
     (void)host;

@@ -1,4 +1,5 @@
-/* A PMIx server in mpiexec, for tools alone: they query the process table, and release the ranks. */
+/* A PMIx server in mpiexec, for tools alone: they query the process table, and release the ranks.
+ */
 #ifndef KEEL_PMIX_TOOLS_H
 #define KEEL_PMIX_TOOLS_H
 
