@@ -1,0 +1,224 @@
+/* The driver for PSM2. Packets and bulk both go through its matched queue. */
+#include "../common/fabric.h"
+
+#include <psm2.h>
+#include <psm2_mq.h>
+#include <string.h>
+
+/* The longest message that PSM2 sends unasked on all its devices. */
+#define PACKET_SIZE 16000
+#define SLOTS 16
+
+/* Fewer packets than fill a peer's queue in shared memory. */
+#define WINDOW 96
+
+#define COMPLETIONS_PER_ROUND 16
+
+/* A packet's tag is 0. A bulk's is its id, and its sender's rank with this bit. */
+#define BULK (UINT32_C(1) << 31)
+
+struct psm {
+    struct keel_transport base;
+    psm2_ep_t endpoint;
+    psm2_mq_t queue;
+};
+
+struct psm_link {
+    struct keel_link base;
+    psm2_epaddr_t address;
+};
+
+static psm2_mq_tag_t packet_tag;
+static psm2_mq_tag_t whole_tag = {.tag = {UINT32_MAX, UINT32_MAX, UINT32_MAX}};
+
+/* The library's last word on a failure, which says more than its code. */
+static char complaint[PSM2_ERRSTRING_MAXLEN];
+
+static psm2_error_t note_complaint(psm2_ep_t endpoint, const psm2_error_t code, const char *text,
+                                   psm2_error_token_t token)
+{
+    (void)endpoint;
+    (void)token;
+    snprintf(complaint, sizeof complaint, "%s", text);
+    return code;
+}
+
+static const char *reason_for(psm2_error_t code)
+{
+    return *complaint ? complaint : psm2_error_get_string(code);
+}
+
+static bool check(psm2_error_t code, const char *call, struct keel_error *error)
+{
+    return code == PSM2_OK || keel_fail(error, "%s: %s", call, reason_for(code));
+}
+
+static bool open_endpoint(struct psm *psm, struct keel_error *error)
+{
+    struct psm2_ep_open_opts options;
+    psm2_uuid_t job = {0};
+    psm2_epid_t id;
+
+    memcpy(job, &psm->base.host->self.job, sizeof psm->base.host->self.job);
+    psm2_ep_open_opts_get_defaults(&options);
+    options.affinity = PSM2_EP_OPEN_AFFINITY_SKIP;
+    if (!check(psm2_ep_open(job, &options, &psm->endpoint, &id), "psm2_ep_open", error))
+        return false;
+
+    publish_address(&psm->base, &id, sizeof id);
+    return true;
+}
+
+static bool psm_open(struct keel_transport *transport, struct keel_error *error)
+{
+    struct psm *psm = (struct psm *)transport;
+    int major = PSM2_VERNO_MAJOR;
+    int minor = PSM2_VERNO_MINOR;
+
+    transport->packet_size = PACKET_SIZE;
+    transport->slot_count = SLOTS;
+    transport->piece_limit = (size_t)1 << 30;
+    transport->traits.eager_limit = 64000;
+
+    psm2_error_register_handler(NULL, note_complaint);
+    return check(psm2_init(&major, &minor), "psm2_init", error) && open_endpoint(psm, error) &&
+           check(psm2_mq_init(psm->endpoint, PSM2_MQ_ORDERMASK_ALL, NULL, 0, &psm->queue),
+                 "psm2_mq_init", error) &&
+           make_buffers(transport, error);
+}
+
+/* The library itself stays, since it could not start again. */
+static void psm_close(struct keel_transport *transport)
+{
+    struct psm *psm = (struct psm *)transport;
+
+    if (psm->queue)
+        psm2_mq_finalize(psm->queue);
+    if (psm->endpoint)
+        psm2_ep_close(psm->endpoint, PSM2_EP_CLOSE_FORCE, -1);
+}
+
+static bool psm_reaches(const struct keel_transport *transport, const void *address, size_t size)
+{
+    (void)address;
+    return size == transport->traits.address_size;
+}
+
+/* PSM2 can only connect by waiting for the peer, whose helper thread answers if need be. */
+static bool psm_attach(struct keel_link *link)
+{
+    const struct psm *psm = (struct psm *)link->transport;
+    psm2_error_t outcome;
+    psm2_error_t code = psm2_ep_connect(psm->endpoint, 1, link->address, NULL, &outcome,
+                                        &((struct psm_link *)link)->address,
+                                        services->number_setting(services, "outage"));
+
+    if (code != PSM2_OK)
+        lose_link(link, "psm2_ep_connect: %s", reason_for(code));
+    return code == PSM2_OK;
+}
+
+/* psm2_mq_send2 would wait for the peer, so a send is begun and then tested. */
+static enum keel_result send_tagged(struct operation *operation, psm2_mq_tag_t *tag,
+                                    const void *bytes, size_t size)
+{
+    struct keel_link *link = operation->link;
+    psm2_mq_req_t request;
+    psm2_error_t code =
+        psm2_mq_isend2(((struct psm *)link->transport)->queue, ((struct psm_link *)link)->address,
+                       0, tag, bytes, (uint32_t)size, operation, &request);
+
+    if (code != PSM2_OK)
+        return lose_link(link, "psm2_mq_isend2: %s", reason_for(code));
+    return psm2_mq_test2(&request, NULL) == PSM2_OK ? KEEL_DONE : KEEL_PENDING;
+}
+
+static enum keel_result psm_transmit(struct parcel *parcel)
+{
+    return send_tagged(&parcel->operation, &packet_tag, parcel->frame, parcel->size);
+}
+
+static void receive_tagged(struct keel_transport *transport, struct operation *operation,
+                           psm2_mq_tag_t *tag, void *room, size_t size)
+{
+    psm2_mq_req_t request;
+    psm2_error_t code = psm2_mq_irecv2(((struct psm *)transport)->queue, PSM2_MQ_ANY_ADDR, tag,
+                                       &whole_tag, 0, room, (uint32_t)size, operation, &request);
+
+    if (code != PSM2_OK)
+        lose_fabric(transport, "psm2_mq_irecv2: %s", reason_for(code));
+}
+
+static bool psm_post(struct keel_transport *transport, struct slot *slot)
+{
+    receive_tagged(transport, &slot->operation, &packet_tag, slot->frame, PACKET_SIZE);
+    return true;
+}
+
+static enum keel_result psm_move(struct transfer *transfer)
+{
+    struct keel_link *link = transfer->operation.link;
+    int sender = transfer->way == BULK_SEND ? link->transport->host->self.rank : link->rank;
+    psm2_mq_tag_t tag = {.tag = {(uint32_t)transfer->place, (uint32_t)(transfer->place >> 32),
+                                 BULK | (uint32_t)sender}};
+
+    if (transfer->way == BULK_SEND)
+        return send_tagged(&transfer->operation, &tag, transfer->address, transfer->piece);
+
+    receive_tagged(link->transport, &transfer->operation, &tag, transfer->address, transfer->piece);
+    return KEEL_PENDING;
+}
+
+static void hear(struct keel_transport *transport, const psm2_mq_status2_t *status)
+{
+    struct operation *operation = status->context;
+
+    if (status->error_code != PSM2_OK && operation->kind == SLOT)
+        lose_fabric(transport, "a receive has failed: %s", reason_for(status->error_code));
+    else if (status->error_code != PSM2_OK)
+        lose_link(operation->link, "%s", reason_for(status->error_code));
+
+    if (operation->kind == SLOT)
+        ((struct slot *)operation)->size = status->nbytes;
+    else
+        operation_ended(operation);
+}
+
+/* To look beyond a packet would poll the devices again, and delay it. */
+static bool psm_poll(struct keel_transport *transport)
+{
+    for (int count = 0; count < COMPLETIONS_PER_ROUND; count++) {
+        psm2_mq_status2_t status;
+        psm2_mq_req_t request;
+        psm2_error_t code = psm2_mq_ipeek2(((struct psm *)transport)->queue, &request, NULL);
+
+        if (code != PSM2_OK) {
+            if (code != PSM2_MQ_NO_COMPLETIONS)
+                lose_fabric(transport, "psm2_mq_ipeek2: %s", reason_for(code));
+            return count > 0;
+        }
+
+        psm2_mq_test2(&request, &status);
+        bool is_packet = ((struct operation *)status.context)->kind == SLOT;
+        hear(transport, &status);
+        if (is_packet)
+            break;
+    }
+    return true;
+}
+
+const struct driver driver = {
+    .name = "psm",
+    .transport_size = sizeof(struct psm),
+    .link_size = sizeof(struct psm_link),
+    .open = psm_open,
+    .close = psm_close,
+    .reaches = psm_reaches,
+    .attach = psm_attach,
+    .transmit = psm_transmit,
+    .move = psm_move,
+    .post = psm_post,
+    .poll = psm_poll,
+    .window = WINDOW,
+    .has_bulk = true,
+};

@@ -1,0 +1,158 @@
+/* Opening UCX, and hearing what it logs. */
+#include "ucx.h"
+
+#include <pthread.h>
+#include <string.h>
+#include <ucs/debug/log_def.h>
+#include <uct/api/uct.h>
+
+/* UCX's own thread logs too. */
+static pthread_mutex_t complaint_lock = PTHREAD_MUTEX_INITIALIZER;
+static char complaint[512];
+
+/* UCX would print to the program's stdout, even of failures that Keel gets around. */
+__attribute__((format(printf, 6, 0))) static ucs_log_func_rc_t
+note_complaint(const char *file, unsigned line, const char *function, ucs_log_level_t level,
+               const ucs_log_component_config_t *component, const char *format, va_list arguments)
+{
+    (void)file;
+    (void)line;
+    (void)function;
+    if (level == UCS_LOG_LEVEL_FATAL || level > UCS_LOG_LEVEL_WARN ||
+        component->log_level > UCS_LOG_LEVEL_WARN)
+        return UCS_LOG_FUNC_RC_CONTINUE;
+
+    pthread_mutex_lock(&complaint_lock);
+    vsnprintf(complaint, sizeof complaint, format, arguments);
+    services->log(services, KEEL_LOG_INFO, "%s", complaint);
+    pthread_mutex_unlock(&complaint_lock);
+    return UCS_LOG_FUNC_RC_STOP;
+}
+
+struct keel_error ucx_reason(ucs_status_t status)
+{
+    struct keel_error reason;
+
+    pthread_mutex_lock(&complaint_lock);
+    keel_fail(&reason, *complaint ? "%s (its log ends with: %s)" : "%s", ucs_status_string(status),
+              complaint);
+    pthread_mutex_unlock(&complaint_lock);
+    return reason;
+}
+
+static bool check(ucs_status_t status, const char *call, struct keel_error *error)
+{
+    return status == UCS_OK || keel_fail(error, "%s: %s", call, ucx_reason(status).text);
+}
+
+static bool finds_adapter(void)
+{
+    uct_component_h *components;
+    unsigned count;
+    bool found = false;
+
+    if (uct_query_components(&components, &count) != UCS_OK)
+        return false;
+
+    for (unsigned i = 0; i < count; i++) {
+        uct_component_attr_t attributes = {.field_mask = UCT_COMPONENT_ATTR_FIELD_NAME};
+
+        if (uct_component_query(components[i], &attributes) != UCS_OK ||
+            strcmp(attributes.name, "ib") != 0)
+            continue;
+
+        attributes.field_mask = UCT_COMPONENT_ATTR_FIELD_MD_RESOURCE_COUNT;
+        found = uct_component_query(components[i], &attributes) == UCS_OK &&
+                attributes.md_resource_count > 0;
+    }
+    uct_release_component_list(components);
+    return found;
+}
+
+/* A packet is sent eagerly, so it comes whole and UCX keeps its memory. */
+static ucs_status_t hear_packet(void *transport, const void *header, size_t header_size,
+                                void *bytes, size_t size, const ucp_am_recv_param_t *details)
+{
+    (void)header;
+    (void)header_size;
+    (void)details;
+    frame_arrived(transport, bytes, size);
+    return UCS_OK;
+}
+
+static bool open_worker(struct ucx *ucx, struct keel_error *error)
+{
+    ucp_params_t features = {
+        .field_mask = UCP_PARAM_FIELD_FEATURES,
+        .features = UCP_FEATURE_AM | UCP_FEATURE_TAG | UCP_FEATURE_WAKEUP |
+                    (ucx->has_adapter ? UCP_FEATURE_RMA : 0),
+    };
+    ucp_worker_params_t threads = {
+        .field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
+        .thread_mode = UCS_THREAD_MODE_SERIALIZED,
+    };
+    ucp_am_handler_param_t handler = {
+        .field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID | UCP_AM_HANDLER_PARAM_FIELD_FLAGS |
+                      UCP_AM_HANDLER_PARAM_FIELD_CB | UCP_AM_HANDLER_PARAM_FIELD_ARG,
+        .id = PACKET_HANDLER,
+        .flags = UCP_AM_FLAG_WHOLE_MSG,
+        .cb = hear_packet,
+        .arg = ucx,
+    };
+
+    return check(ucp_init(&features, NULL, &ucx->context), "ucp_init", error) &&
+           check(ucp_worker_create(ucx->context, &threads, &ucx->worker), "ucp_worker_create",
+                 error) &&
+           check(ucp_worker_set_am_recv_handler(ucx->worker, &handler),
+                 "ucp_worker_set_am_recv_handler", error) &&
+           check(ucp_worker_get_efd(ucx->worker, &ucx->base.traits.descriptor),
+                 "ucp_worker_get_efd", error);
+}
+
+static bool name_worker(struct ucx *ucx, struct keel_error *error)
+{
+    ucp_address_t *address;
+    size_t size;
+
+    if (!check(ucp_worker_get_address(ucx->worker, &address, &size), "ucp_worker_get_address",
+               error))
+        return false;
+
+    if (size <= KEEL_ADDRESS_LIMIT)
+        publish_address(&ucx->base, address, size);
+    ucp_worker_release_address(ucx->worker, address);
+    return size <= KEEL_ADDRESS_LIMIT ||
+           keel_fail(error,
+                     "its address has %zu bytes, and Keel takes %d; choose fewer devices with "
+                     "UCX_NET_DEVICES",
+                     size, KEEL_ADDRESS_LIMIT);
+}
+
+bool ucx_open(struct keel_transport *transport, struct keel_error *error)
+{
+    struct ucx *ucx = (struct ucx *)transport;
+
+    ucs_log_push_handler(note_complaint);
+    ucx->has_adapter = finds_adapter();
+    if (!ucx->has_adapter && !transport->host->is_named)
+        return keel_fail(error, "UCX finds no adapter here");
+
+    /* With UCX's own header, a packet fits one of its segments. */
+    transport->packet_size = 8 * KB - 64;
+    transport->piece_limit = SIZE_MAX;
+    transport->traits.eager_limit = 64 * KB;
+    transport->traits.unordered = true;
+    transport->traits.costly_progress = !ucx->has_adapter;
+    return open_worker(ucx, error) && name_worker(ucx, error) && make_buffers(transport, error);
+}
+
+void ucx_close(struct keel_transport *transport)
+{
+    struct ucx *ucx = (struct ucx *)transport;
+
+    if (ucx->worker)
+        ucp_worker_destroy(ucx->worker);
+    if (ucx->context)
+        ucp_cleanup(ucx->context);
+    ucs_log_pop_handler();
+}
