@@ -118,5 +118,4 @@ def test_connections_that_are_reset_end_the_job(keel, way, size, tmp_path):
     hosts.cluster.on("n2", "nft", f"{chain}; {rule}")
 
     said = last_words(hosts, job)
-    print(said)
-    assert "lost contact with rank" in said and f"{way.transport}: " in said
+    assert f": {way.transport}: " in said

@@ -41,6 +41,17 @@ static bool may_have_ended(const struct keel_link *link)
     return peer_has_left(link) || has_left_peer(link);
 }
 
+bool some_peer_may_have_ended(const struct keel_transport *transport)
+{
+    const struct keel_link *link;
+
+    SLIST_FOREACH (link, &transport->all_links, entry) {
+        if (may_have_ended(link))
+            return true;
+    }
+    return false;
+}
+
 __attribute__((format(printf, 2, 0))) static void describe(struct keel_error *reason,
                                                            const char *format, va_list arguments)
 {

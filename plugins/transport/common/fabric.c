@@ -2,7 +2,6 @@
 #include "parts.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,16 +10,23 @@
 
 const struct keel_host *services;
 
-/* Libraries install signal handlers as they open, and start threads that would take signals. */
-static bool open_in_silence(struct keel_transport *transport, struct keel_error *error)
+sigset_t block_signals(void)
 {
-    struct sigaction actions[NSIG];
-    bool is_known[NSIG];
     sigset_t all;
     sigset_t before;
 
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
+    return before;
+}
+
+/* Libraries install signal handlers as they open, and start threads that would take signals. */
+static bool open_in_silence(struct keel_transport *transport, struct keel_error *error)
+{
+    struct sigaction actions[NSIG];
+    bool is_known[NSIG];
+    sigset_t before = block_signals();
+
     for (int number = 1; number < NSIG; number++)
         is_known[number] = sigaction(number, NULL, &actions[number]) == 0;
 
@@ -158,7 +164,7 @@ bool learn_address(struct keel_link *link, const void *address, size_t size)
 bool attach_link(struct keel_link *link)
 {
     if (!link->is_attached && link->address && !link->loss)
-        link->is_attached = driver.attach(link);
+        link->is_attached = !driver.attach || driver.attach(link);
     return link->is_attached && !link->loss;
 }
 

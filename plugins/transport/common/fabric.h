@@ -5,6 +5,7 @@
 
 #include <keel/transport.h>
 
+#include <signal.h>
 #include <sys/queue.h>
 
 #define KB ((size_t)1024)
@@ -162,7 +163,7 @@ struct driver {
     /* Optional. Whether an address is on the same kind of network. */
     bool (*reaches)(const struct keel_transport *transport, const void *address, size_t size);
 
-    /* Begins to connect to the link's address. False after lose_link. */
+    /* Optional. Begins to connect to the link's address. False after lose_link. */
     bool (*attach)(struct keel_link *link);
     void (*detach)(struct keel_link *link); /* optional; before `close` */
 
@@ -218,12 +219,17 @@ void operation_ended(struct operation *operation);
 __attribute__((format(printf, 2, 3), cold)) enum keel_result lose_link(struct keel_link *link,
                                                                        const char *format, ...);
 
+bool some_peer_may_have_ended(const struct keel_transport *transport);
+
 /* Ends the job. */
 __attribute__((format(printf, 2, 3), cold)) void lose_fabric(struct keel_transport *transport,
                                                              const char *format, ...);
 
 void write_key(struct keel_key *key, struct region_key contents);
 struct region_key read_key(const struct keel_key *key);
+
+/* Gives the mask to restore. A thread that is started meanwhile takes no signal. */
+sigset_t block_signals(void);
 
 int64_t time_now(void);
 

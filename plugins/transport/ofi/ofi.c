@@ -136,7 +136,7 @@ static enum keel_result ofi_move(struct transfer *transfer)
                    "fi_writemsg", KEEL_PENDING);
 }
 
-/* A failed injection names no peer. The peer's silence will. */
+/* A failed injection names no peer. If it may be harmless, it is left to the peer's silence. */
 __attribute__((cold, noinline)) static void hear_failure(struct ofi *ofi, ssize_t result)
 {
     struct fi_cq_err_entry entry = {0};
@@ -154,11 +154,10 @@ __attribute__((cold, noinline)) static void hear_failure(struct ofi *ofi, ssize_
     const char *said =
         fi_cq_strerror(ofi->queue, entry.prov_errno, entry.err_data, detail, sizeof detail);
 
-    if (!operation) {
+    if (!operation && !(entry.flags & FI_RMA) && some_peer_may_have_ended(&ofi->base)) {
         services->log(services, KEEL_LOG_INFO, "a send has failed: %s", fi_strerror(entry.err));
-    } else if (operation->kind == SLOT) {
-        lose_fabric(&ofi->base, "a receive has failed: %s (%s says: %s)", fi_strerror(entry.err),
-                    provider, said);
+    } else if (!operation || operation->kind == SLOT) {
+        lose_fabric(&ofi->base, "%s (%s says: %s)", fi_strerror(entry.err), provider, said);
     } else {
         lose_link(operation->link, "%s (%s says: %s)", fi_strerror(entry.err), provider, said);
         operation_ended(operation);

@@ -3,7 +3,9 @@
 
 #include <psm2.h>
 #include <psm2_mq.h>
+#include <pthread.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* The longest message that PSM2 sends unasked on all its devices. */
 #define PACKET_SIZE 16000
@@ -21,11 +23,20 @@ struct psm {
     struct keel_transport base;
     psm2_ep_t endpoint;
     psm2_mq_t queue;
+
+    /* PSM2 connects only by waiting for the peer. So a thread does that, and has the library to
+     * itself meanwhile. */
+    struct {
+        struct psm_link *link;
+        pthread_t thread;
+        psm2_error_t code;
+    } dialing;
 };
 
 struct psm_link {
     struct keel_link base;
     psm2_epaddr_t address;
+    bool is_connected;
 };
 
 static psm2_mq_tag_t packet_tag;
@@ -92,6 +103,8 @@ static void psm_close(struct keel_transport *transport)
 {
     struct psm *psm = (struct psm *)transport;
 
+    if (psm->dialing.link)
+        pthread_join(psm->dialing.thread, NULL);
     if (psm->queue)
         psm2_mq_finalize(psm->queue);
     if (psm->endpoint)
@@ -104,32 +117,77 @@ static bool psm_reaches(const struct keel_transport *transport, const void *addr
     return size == transport->traits.address_size;
 }
 
-/* PSM2 can only connect by waiting for the peer, whose helper thread answers if need be. */
-static bool psm_attach(struct keel_link *link)
+static void *dial(void *argument)
 {
-    const struct psm *psm = (struct psm *)link->transport;
-    psm2_error_t outcome;
-    psm2_error_t code = psm2_ep_connect(psm->endpoint, 1, link->address, NULL, &outcome,
-                                        &((struct psm_link *)link)->address,
-                                        services->number_setting(services, "outage"));
+    struct psm *psm = argument;
+    psm2_error_t code_of_peer;
 
-    if (code != PSM2_OK)
-        lose_link(link, "psm2_ep_connect: %s", reason_for(code));
-    return code == PSM2_OK;
+    psm->dialing.code =
+        psm2_ep_connect(psm->endpoint, 1, psm->dialing.link->base.address, NULL, &code_of_peer,
+                        &psm->dialing.link->address, services->number_setting(services, "outage"));
+    return NULL;
+}
+
+/* Whether the library is free for calls, after waiting for at most so many nanoseconds. */
+__attribute__((cold, noinline)) static bool has_dialed(struct psm *psm, long patience)
+{
+    struct psm_link *link = psm->dialing.link;
+    struct timespec end;
+
+    clock_gettime(CLOCK_REALTIME, &end);
+    end.tv_nsec = MIN(end.tv_nsec + patience, 1000 * MILLISECOND - 1);
+    if (pthread_timedjoin_np(psm->dialing.thread, NULL, &end) != 0)
+        return false;
+
+    psm->dialing.link = NULL;
+    link->is_connected = psm->dialing.code == PSM2_OK;
+    if (!link->is_connected)
+        lose_link(&link->base, "psm2_ep_connect: %s", reason_for(psm->dialing.code));
+    return true;
+}
+
+static bool is_free(struct keel_transport *transport)
+{
+    struct psm *psm = (struct psm *)transport;
+
+    return !psm->dialing.link || has_dialed(psm, 0);
+}
+
+__attribute__((cold, noinline)) static bool start_dialing(struct psm_link *link)
+{
+    struct psm *psm = (struct psm *)link->base.transport;
+
+    if (link->base.loss)
+        return false;
+
+    sigset_t before = block_signals();
+    psm->dialing.link = link;
+    int failure = pthread_create(&psm->dialing.thread, NULL, dial, psm);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+
+    if (failure) {
+        psm->dialing.link = NULL;
+        lose_link(&link->base, "cannot start a thread: %s", strerror(failure));
+    }
+    return !failure && has_dialed(psm, MILLISECOND) && link->is_connected;
 }
 
 /* psm2_mq_send2 would wait for the peer, so a send is begun and then tested. */
 static enum keel_result send_tagged(struct operation *operation, psm2_mq_tag_t *tag,
                                     const void *bytes, size_t size)
 {
-    struct keel_link *link = operation->link;
+    struct psm_link *link = (struct psm_link *)operation->link;
+    struct keel_transport *transport = link->base.transport;
     psm2_mq_req_t request;
-    psm2_error_t code =
-        psm2_mq_isend2(((struct psm *)link->transport)->queue, ((struct psm_link *)link)->address,
-                       0, tag, bytes, (uint32_t)size, operation, &request);
+
+    if (!is_free(transport) || (!link->is_connected && !start_dialing(link)))
+        return KEEL_RETRY;
+
+    psm2_error_t code = psm2_mq_isend2(((struct psm *)transport)->queue, link->address, 0, tag,
+                                       bytes, (uint32_t)size, operation, &request);
 
     if (code != PSM2_OK)
-        return lose_link(link, "psm2_mq_isend2: %s", reason_for(code));
+        return lose_link(&link->base, "psm2_mq_isend2: %s", reason_for(code));
     return psm2_mq_test2(&request, NULL) == PSM2_OK ? KEEL_DONE : KEEL_PENDING;
 }
 
@@ -138,21 +196,25 @@ static enum keel_result psm_transmit(struct parcel *parcel)
     return send_tagged(&parcel->operation, &packet_tag, parcel->frame, parcel->size);
 }
 
-static void receive_tagged(struct keel_transport *transport, struct operation *operation,
+static bool receive_tagged(struct keel_transport *transport, struct operation *operation,
                            psm2_mq_tag_t *tag, void *room, size_t size)
 {
     psm2_mq_req_t request;
+
+    if (!is_free(transport))
+        return false;
+
     psm2_error_t code = psm2_mq_irecv2(((struct psm *)transport)->queue, PSM2_MQ_ANY_ADDR, tag,
                                        &whole_tag, 0, room, (uint32_t)size, operation, &request);
 
     if (code != PSM2_OK)
         lose_fabric(transport, "psm2_mq_irecv2: %s", reason_for(code));
+    return true;
 }
 
 static bool psm_post(struct keel_transport *transport, struct slot *slot)
 {
-    receive_tagged(transport, &slot->operation, &packet_tag, slot->frame, PACKET_SIZE);
-    return true;
+    return receive_tagged(transport, &slot->operation, &packet_tag, slot->frame, PACKET_SIZE);
 }
 
 static enum keel_result psm_move(struct transfer *transfer)
@@ -165,8 +227,9 @@ static enum keel_result psm_move(struct transfer *transfer)
     if (transfer->way == BULK_SEND)
         return send_tagged(&transfer->operation, &tag, transfer->address, transfer->piece);
 
-    receive_tagged(link->transport, &transfer->operation, &tag, transfer->address, transfer->piece);
-    return KEEL_PENDING;
+    bool is_posted = receive_tagged(link->transport, &transfer->operation, &tag, transfer->address,
+                                    transfer->piece);
+    return is_posted ? KEEL_PENDING : KEEL_RETRY;
 }
 
 static void hear(struct keel_transport *transport, const psm2_mq_status2_t *status)
@@ -190,6 +253,10 @@ static bool psm_poll(struct keel_transport *transport)
     for (int count = 0; count < COMPLETIONS_PER_ROUND; count++) {
         psm2_mq_status2_t status;
         psm2_mq_req_t request;
+
+        if (!is_free(transport))
+            return count > 0;
+
         psm2_error_t code = psm2_mq_ipeek2(((struct psm *)transport)->queue, &request, NULL);
 
         if (code != PSM2_OK) {
@@ -214,7 +281,6 @@ const struct driver driver = {
     .open = psm_open,
     .close = psm_close,
     .reaches = psm_reaches,
-    .attach = psm_attach,
     .transmit = psm_transmit,
     .move = psm_move,
     .post = psm_post,
