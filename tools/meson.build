@@ -1,3 +1,4 @@
+subdir('completion')
 subdir('keel-info')
 subdir('keel-plugin-check')
 subdir('keel-ps')

@@ -53,13 +53,12 @@ static bool is_named(const struct application *application, const char *assignme
     return false;
 }
 
-/* The program was linked against a Keel that is not in the same place here. */
-static void add_library_folder(struct texts *environment)
+void search_first(struct texts *environment, const char *below_libdir)
 {
     const char *others = find_variable(environment, "LD_LIBRARY_PATH");
     bool has_others = others && *others;
-    char *assignment = format_text("LD_LIBRARY_PATH=%s%s%s", keel_folder(KEEL_LIBDIR),
-                                   has_others ? ":" : "", has_others ? others : "");
+    char *assignment = format_text("LD_LIBRARY_PATH=%s%s%s%s", keel_folder(KEEL_LIBDIR),
+                                   below_libdir, has_others ? ":" : "", has_others ? others : "");
 
     set_variable(environment, assignment);
     free(assignment);
@@ -81,8 +80,9 @@ void localise_environment(struct application *application)
             !is_named(application, *own))
             set_variable(&local, *own);
 
+    /* The program was linked against a Keel that is not in the same place here. */
     if (*node.place.prefix)
-        add_library_folder(&local);
+        search_first(&local, "");
     free_texts(&application->environment);
     application->environment = local;
 }

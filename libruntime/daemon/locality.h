@@ -7,4 +7,7 @@
 /* Gives those their values on this host, unless the command line has named them. */
 void localise_environment(struct application *application);
 
+/* Has programs look for libraries first in this host's LIBDIR, with some path appended. */
+void search_first(struct texts *environment, const char *below_libdir);
+
 #endif

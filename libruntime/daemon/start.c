@@ -134,6 +134,8 @@ static bool turn_to(struct starter *starter, struct application *application)
                          application->arguments.items[0], node.host);
     }
 
+    if (node.plan.is_profiled)
+        search_first(&application->environment, "/keel/profile");
     describe_job(&application->environment);
     return true;
 }

@@ -454,6 +454,8 @@ static void complete_plan(struct plan *plan)
 
     plan->grace_milliseconds = (int)(keel_number_setting("launch.grace") / 1000000);
     plan->stall_milliseconds = (int)(keel_number_setting("deadlock.delay") / 1000000);
+    plan->is_profiled = keel_number_setting("profile.summary") ||
+                        *keel_text_setting("profile.page") || *keel_text_setting("profile.trace");
     plan->has_terminal = !launch->display.files[0] && isatty(STDOUT_FILENO);
     if (plan->has_terminal)
         ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);

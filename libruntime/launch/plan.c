@@ -90,6 +90,7 @@ void put_plan(struct buffer *buffer, const struct plan *plan)
     put_number(buffer, plan->stdin_rank);
     put_number(buffer, plan->grace_milliseconds);
     put_number(buffer, plan->stall_milliseconds);
+    put_number(buffer, plan->is_profiled);
     put_number(buffer, plan->has_terminal);
     put_number(buffer, plan->terminal_rows);
     put_number(buffer, plan->terminal_columns);
@@ -113,6 +114,7 @@ bool take_plan(struct message *message, struct plan *plan)
     plan->stdin_rank = take_number(message, STDIN_ALL, plan->size - 1);
     plan->grace_milliseconds = take_number(message, 0, INT32_MAX);
     plan->stall_milliseconds = take_number(message, 0, INT32_MAX);
+    plan->is_profiled = take_number(message, 0, 1);
     plan->has_terminal = take_number(message, 0, 1);
     plan->terminal_rows = take_number(message, 0, UINT16_MAX);
     plan->terminal_columns = take_number(message, 0, UINT16_MAX);

@@ -36,7 +36,8 @@ struct plan {
     int stdin_rank;
     int grace_milliseconds;
     int stall_milliseconds; /* 0 if stalls are not watched for */
-    bool has_terminal;      /* each rank's stdout is to be one too */
+    bool is_profiled;
+    bool has_terminal; /* each rank's stdout is to be one too */
     int terminal_rows;
     int terminal_columns;
     struct binding binding;

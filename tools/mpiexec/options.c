@@ -5,6 +5,8 @@
 
 #include <keel/core/suggest.h>
 
+#include <errno.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -274,6 +276,37 @@ static void set_abi(const struct use *use)
     override_setting(use->request, "launch.abi", use->values[0]);
 }
 
+/* Rank 0 writes the file, perhaps from another folder, and only after the whole run. */
+static void set_output(const struct use *use, const char *setting, const char *name)
+{
+    char *copy = need(strdup(name));
+    char *folder = realpath(dirname(copy), NULL);
+    const char *last = strrchr(name, '/') ? strrchr(name, '/') + 1 : name;
+
+    if (!*last)
+        refuse("%s needs the name of a file, not \"%s\"", use->name, name);
+    if (!folder || access(folder, W_OK) != 0)
+        refuse("%s cannot write \"%s\": %s", use->name, name, strerror(errno));
+
+    char *path = format_text("%s/%s", folder, last);
+    override_setting(use->request, setting, path);
+    free(path);
+    free(folder);
+    free(copy);
+}
+
+static void ask_for_profile(const struct use *use)
+{
+    override_setting(use->request, "profile.summary", "true");
+    if (use->values[0])
+        set_output(use, "profile.page", use->values[0]);
+}
+
+static void ask_for_trace(const struct use *use)
+{
+    set_output(use, "profile.trace", use->values[0] ? use->values[0] : "keel-trace.json");
+}
+
 static void accept_option(const struct use *use)
 {
     (void)use;
@@ -338,7 +371,9 @@ static const struct option options[] = {
     {"errfile-pattern", "PATTERN", redirect_errors, "write stderr to files, likewise"},
     {"stdin", "RANK|all|none", set_reader, "who reads stdin; rank 0 by default"},
 
-    {.help = "Finding faults"},
+    {.help = "Finding faults and slowness"},
+    {"profile", "[FILE.html]", ask_for_profile, "show where the time went, and write it as a page"},
+    {"trace", "[FILE.json]", ask_for_trace, "write a timeline for Perfetto; to keel-trace.json"},
     {"timeout", "SECONDS", set_timeout, "then list the ranks and end them; also MPIEXEC_TIMEOUT"},
     {"pmix-tools", "", admit_tools, "let PMIx tools connect to mpiexec"},
     {"stop-in-init", "", await_tools, "hold the ranks in MPI_Init until a PMIx tool releases them"},

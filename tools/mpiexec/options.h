@@ -14,7 +14,8 @@ struct use {
 
 struct option {
     const char *spellings; /* separated by spaces; one dash and two are alike */
-    const char *values;    /* their names, likewise. "NAME VALUE" may be given as NAME=VALUE */
+    const char *values;    /* their names, likewise. "NAME VALUE" may be given as NAME=VALUE.
+                            * "[FILE.ENDING]" may be left out, so it must follow a = or end so */
     void (*apply)(const struct use *use);
     const char *help;
 };

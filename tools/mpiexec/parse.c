@@ -20,8 +20,20 @@ static char *cut_value(char *word)
     return word;
 }
 
-static int count_values(const struct option *option)
+/* `pattern` is "[FILE.ENDING]". */
+static bool has_ending(const char *word, const char *pattern)
 {
+    const char *ending = word ? strrchr(word, '.') : NULL;
+    const char *wanted = strchr(pattern, '.');
+
+    return ending && strlen(ending) + 1 == strlen(wanted) &&
+           strncasecmp(ending, wanted, strlen(ending)) == 0;
+}
+
+static int count_values(const struct option *option, const char *attached, const char *next)
+{
+    if (*option->values == '[')
+        return attached || has_ending(next, option->values);
     return *option->values ? 1 + (strchr(option->values, ' ') != NULL) : 0;
 }
 
@@ -32,7 +44,7 @@ static char **parse_option(struct request *request, struct section *section, cha
     char *value = cut_value(name);
     const struct option *option = find_option(name + (name[1] == '-' ? 2 : 1), name);
     struct use use = {.request = request, .section = section, .name = name};
-    int wanted = count_values(option);
+    int wanted = count_values(option, value, *words);
 
     if (value && wanted == 0)
         refuse("%s takes no value", name);

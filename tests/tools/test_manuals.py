@@ -1,0 +1,65 @@
+"""Man pages and bash completion."""
+
+import re
+import shutil
+
+import pytest
+
+from support.processes import output, wait_until
+
+
+def test_each_tool_has_a_page_with_its_options(keel):
+    if not shutil.which("groff"):
+        pytest.skip("groff is not installed")
+
+    for tool in keel.bin.iterdir():
+        page = keel.prefix / "share" / "man" / "man1" / f"{tool.name}.1"
+        text = output("groff", "-man", "-ww", "-Tascii", "-P-cbou", "-rLL=300n", page)
+        rows = re.findall(r"^  (-.*?)(?:  |$)", output(tool, "--help"), re.M)
+        options = re.findall(r"(?:^| )(--?[A-Za-z][-:a-z]*)", " ".join(rows))
+
+        assert tool.name in text and options
+        assert [option for option in options if option not in text] == [], tool.name
+
+
+@pytest.fixture
+def complete(keel):
+    script = """
+        source "$0"
+        COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+        _keel "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+        printf '%s\\n' "${COMPREPLY[@]}"
+    """
+
+    def offers(tool, *words, **options):
+        file = keel.prefix / "share" / "bash-completion" / "completions" / tool
+        return sorted(
+            output("bash", "-c", script, file, keel.bin / tool, *words, **options).split()
+        )
+
+    return offers
+
+
+def test_completion(complete, tmp_path):
+    (tmp_path / "zq$(touch${IFS}hit)").touch()
+
+    assert complete("mpiexec", "--pr") == [
+        "--prefix",
+        "--prepend-pattern",
+        "--prepend-rank",
+        "--profile",
+        "--prtemca",
+    ]
+    assert complete("mpirun", "-n", "2", "--bind-to", "n") == ["none", "numa"]
+    assert complete("keel-info", "--set", "deadl") == ["deadlock.action=", "deadlock.delay="]
+    assert complete("keel-ps", "--s") == ["--stack"]
+    assert "hostname" in complete("mpiexec", "-n", "2", "hostn")
+
+    assert complete("mpiexec", "zq", cwd=tmp_path) == ["zq$(touch${IFS}hit)"]
+    assert not (tmp_path / "hit").exists()
+
+
+def test_completion_of_jobs(keel, complete):
+    job = keel.start_job(1, "sleep", 1000)
+
+    wait_until(lambda: str(job.pid) in complete("keel-ps", ""))
