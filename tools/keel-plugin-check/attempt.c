@@ -136,18 +136,29 @@ static void give_up_on(pid_t process, int *wait_status)
 
     for (size_t index = 0; index < COUNT_OF(signals); index++) {
         kill(process, signals[index]);
-        if (ends_within(signals[index] == SIGUSR1 ? 1 : 5, process, wait_status))
+        if (ends_within(signals[index] == SIGUSR1 ? 1 : 3, process, wait_status))
             return;
     }
 }
 
+static FILE *open_nameless_file(void)
+{
+    const char *folder = getenv("TMPDIR");
+    char path[PATH_MAX];
+
+    snprintf(path, sizeof path, "%s/keel-plugin-check-XXXXXX", folder && *folder ? folder : "/tmp");
+    int descriptor = mkostemp(path, O_APPEND | O_CLOEXEC);
+    FILE *file = descriptor >= 0 ? fdopen(descriptor, "r") : NULL;
+
+    expect(file, "keel-plugin-check: cannot make %s: %m; set TMPDIR", path);
+    unlink(path);
+    return file;
+}
+
 struct attempt attempt_check(const struct check *check)
 {
-    struct attempt attempt = {.output = tmpfile()};
+    struct attempt attempt = {.output = open_nameless_file()};
     struct command command = {0};
-
-    expect(attempt.output, "keel-plugin-check: cannot make a temporary file: %m");
-    fcntl(fileno(attempt.output), F_SETFL, O_APPEND);
 
     add(&command, "/usr/bin/env");
     if (check->program)

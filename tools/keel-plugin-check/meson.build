@@ -2,7 +2,7 @@
 executable(
   'keel-plugin-check',
   'attempt.c', 'collective.c', 'launcher.c', 'main.c', 'report.c', 'together.c', 'witness.c',
-  'kvs/checks.c', 'kvs/exchange.c', 'kvs/store.c',
+  'kvs/checks.c', 'kvs/exchange.c', 'kvs/store.c', 'kvs/tools.c',
   'transport/checks.c', 'transport/host.c', 'transport/links.c', 'transport/packet.c',
   'transport/patience.c', 'transport/traffic.c', 'transport/transfers.c', 'transport/waking.c',
   '../../libmpi/engine/bell.c',

@@ -251,6 +251,7 @@ static inline void tell_latest_call(int signal_number)
 
 /* For each world rank, the lowest rank on its host. */
 static int host_of[MOST_RANKS];
+static bool has_several_hosts;
 
 static inline void start_kit(int thread_level)
 {
@@ -263,9 +264,11 @@ static inline void start_kit(int thread_level)
     start_test_with(thread_level);
     MPI_Get_processor_name(names[rank], &(int){0});
     MPI_Allgather(MPI_IN_PLACE, 0, MPI_CHAR, names, sizeof names[0], MPI_CHAR, MPI_COMM_WORLD);
-    for (int other = 0; other < size; other++)
+    for (int other = 0; other < size; other++) {
         while (strcmp(names[host_of[other]], names[other]) != 0)
             host_of[other]++;
+        has_several_hosts |= host_of[other] > 0;
+    }
 }
 
 static inline int host_of_peer(const struct trial *trial, int member)
@@ -273,7 +276,7 @@ static inline int host_of_peer(const struct trial *trial, int member)
     MPI_Group world;
     MPI_Group peers;
 
-    if (host_of[size - 1] == 0)
+    if (!has_several_hosts)
         return 0;
 
     MPI_Comm_group(MPI_COMM_WORLD, &world);

@@ -55,5 +55,7 @@ const struct check kvs_checks[] = {
     {"fetch", "each fetch is answered once, with what was published", check_fetch,
      .stage = AS_GUEST},
     {"fence", "a fence waits for all ranks, time after time", check_fence, .stage = AS_GUEST},
+
+    {"tools", "the tool server opens, never blocks, and closes", check_tools, .stage = ALONE},
     {0},
 };

@@ -29,4 +29,7 @@ void check_join(void);
 void check_fetch(void);
 void check_fence(void);
 
+/* tools.c */
+void check_tools(void);
+
 #endif

@@ -1,0 +1,9 @@
+PLUGIN = collective-chain
+CFLAGS = -O2 -Wall -Wextra
+FOLDER = $(DESTDIR)$(shell pkg-config --variable=plugindir keel-plugin-api)
+
+$(PLUGIN).so: chain.c
+	$(CC) $(CFLAGS) -shared -fPIC $(shell pkg-config --cflags keel-plugin-api) -o $@ $<
+
+install: $(PLUGIN).so
+	install -D -m 644 -t "$(FOLDER)" $(PLUGIN).so $(PLUGIN).ini
