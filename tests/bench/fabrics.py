@@ -1,4 +1,4 @@
-"""Times ofi, ucx and psm beside each library's own ping-pong, and beside the other MPIs that use it.
+"""Times ofi, ucx and psm beside each library's own ping-pong, and beside other MPIs that use it.
 
 Run it as root, under tests/isolate. A peer that brings its own build of the library is compared
 with Keel on that same build."""

@@ -81,6 +81,14 @@ enum keel_result lose_link(struct keel_link *link, const char *format, ...)
     return KEEL_FAILED;
 }
 
+/* The loss was harmless at its time. It still is if the peer has left, and wants nothing more. */
+enum keel_result send_to_lost(struct keel_link *link)
+{
+    if (!peer_has_left(link))
+        link->transport->host->fail(link->peer, link->loss);
+    return KEEL_DONE;
+}
+
 void lose_fabric(struct keel_transport *transport, const char *format, ...)
 {
     struct keel_error reason;

@@ -4,11 +4,20 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
 
 /* So many rounds without work pass between looks at the clock. */
 #define ROUNDS_BETWEEN_CLOCKS 256
 
 const struct keel_host *services;
+
+void *allocate_pages(size_t size)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+
+    return aligned_alloc(page, roundup(size, page));
+}
 
 sigset_t block_signals(void)
 {
@@ -75,12 +84,13 @@ static struct keel_transport *fabric_open(const struct keel_transport_host *host
         return NULL;
     }
 
-    struct keel_transport *transport = calloc(1, driver.transport_size);
+    struct keel_transport *transport = allocate_pages(driver.transport_size);
     if (!transport) {
         keel_fail(error, "out of memory");
         return NULL;
     }
 
+    memset(transport, 0, driver.transport_size);
     transport->host = host;
     transport->mask = (uint32_t)(host->self.job ^ host->self.job >> 32);
     transport->traits = *traits;
@@ -148,6 +158,11 @@ struct keel_link *link_to(struct keel_transport *transport, int rank)
     return make_link(transport, rank);
 }
 
+bool is_address(const struct keel_transport *transport, const void *bytes, size_t size)
+{
+    return size > 0 && (!driver.reaches || driver.reaches(transport, bytes, size));
+}
+
 bool learn_address(struct keel_link *link, const void *address, size_t size)
 {
     if (link->address)
@@ -172,8 +187,7 @@ static struct keel_link *fabric_connect(struct keel_transport *transport,
                                         struct keel_process process, const void *address,
                                         size_t size)
 {
-    if (process.job != transport->host->self.job ||
-        (driver.reaches && !driver.reaches(transport, address, size)))
+    if (process.job != transport->host->self.job || !is_address(transport, address, size))
         return NULL;
 
     struct keel_link *link = link_to(transport, process.rank);

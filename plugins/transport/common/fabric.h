@@ -45,8 +45,15 @@ struct parcel {
 struct slot {
     struct operation operation;
     struct frame *frame;
-    size_t size; /* 0 until it is filled */
+    size_t size;
+    bool is_filled;
 };
+
+static inline void fill_slot(struct slot *slot, size_t size)
+{
+    slot->size = size;
+    slot->is_filled = true;
+}
 
 /* A user's buffer that moves in place, one piece at a time. */
 struct transfer {
@@ -173,7 +180,7 @@ struct driver {
     enum keel_result (*move)(struct transfer *transfer);
 
     /* Optional, for a library that fills receives in the order of their posting. Such slots are
-     * posted and read for the driver, which only sets their sizes. False if it must be retried. */
+     * posted and read for the driver, which only calls fill_slot. False if it must be retried. */
     bool (*post)(struct keel_transport *transport, struct slot *slot);
 
     /* Says whether anything has happened. */

@@ -5,15 +5,13 @@
 
 #include <stdlib.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 bool make_buffers(struct keel_transport *transport, struct keel_error *error)
 {
-    size_t page = (size_t)sysconf(_SC_PAGESIZE);
     size_t stride = roundup(transport->packet_size, KEEL_CACHE_LINE);
 
-    transport->buffers_size = roundup((PARCELS + transport->slot_count) * stride, page);
-    transport->buffers = aligned_alloc(page, transport->buffers_size);
+    transport->buffers_size = (PARCELS + transport->slot_count) * stride;
+    transport->buffers = allocate_pages(transport->buffers_size);
     transport->parcels = calloc(PARCELS, sizeof(struct parcel));
     transport->slots = calloc(transport->slot_count + 1, sizeof(struct slot));
     if (!transport->buffers || !transport->parcels || !transport->slots)
@@ -70,26 +68,23 @@ void parcel_ended(struct parcel *parcel)
     SLIST_INSERT_HEAD(&link->transport->spare_parcels, parcel, entry);
 }
 
-/* A peer that has sent something has our address already. */
 __attribute__((cold, noinline)) static bool open_link(struct keel_link *link)
 {
     const struct keel_transport_traits *traits = &link->transport->traits;
 
-    link->is_open =
-        attach_link(link) &&
-        (link->received > 0 || send_frame(link, SIGNAL | GREETING, (struct keel_header){{0}},
-                                          traits->address, traits->address_size) == KEEL_DONE) &&
-        !link->loss;
+    link->is_open = attach_link(link) &&
+                    send_frame(link, SIGNAL | GREETING, (struct keel_header){{0}}, traits->address,
+                               traits->address_size) == KEEL_DONE &&
+                    !link->loss;
     return link->is_open;
 }
 
-/* If a link is lost and the job goes on, the peer has left and wants nothing more. */
 __attribute__((flatten)) enum keel_result fabric_send(struct keel_link *link, uint32_t label,
                                                       struct keel_header header,
                                                       const void *payload, size_t size)
 {
     if (!link->is_open && !open_link(link))
-        return link->loss ? KEEL_DONE : KEEL_RETRY;
+        return link->loss ? send_to_lost(link) : KEEL_RETRY;
     if (driver.window && link->sent - link->contact.confirmed >= driver.window)
         return refuse(link);
     if (send_frame(link, label & ~KEEL_MORE, header, payload, size) == KEEL_RETRY)
@@ -122,7 +117,7 @@ __attribute__((cold, noinline)) static void unusual_frame_arrived(struct keel_li
         return;
     }
 
-    if (frame->label == (SIGNAL | GREETING))
+    if (frame->label == (SIGNAL | GREETING) && is_address(link->transport, payload, size))
         learn_address(link, payload, size);
     hear_signal(link, frame->label & ~SIGNAL, frame->header.words[0]);
 }
@@ -171,16 +166,16 @@ void post_slots(struct keel_transport *transport)
 bool read_slots(struct keel_transport *transport)
 {
     struct slot *slot = slot_at(transport, transport->slots_read);
-    bool moved = slot->size > 0;
+    bool moved = slot->is_filled;
 
     if (!moved) {
         post_slots(transport);
         moved = driver.poll(transport);
     }
 
-    for (bool is_welcome = true; is_welcome && slot->size > 0;) {
+    for (bool is_welcome = true; is_welcome && slot->is_filled;) {
         is_welcome = frame_arrived(transport, slot->frame, slot->size);
-        slot->size = 0;
+        slot->is_filled = false;
         slot = slot_at(transport, ++transport->slots_read);
     }
     return moved;

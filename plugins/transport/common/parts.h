@@ -19,6 +19,13 @@ enum signal {
     SIGNAL_COUNT,
 };
 
+/* fabric.c */
+
+/* For memory that may be registered: a child of fork may lack its whole pages. */
+void *allocate_pages(size_t size);
+
+bool is_address(const struct keel_transport *transport, const void *bytes, size_t size);
+
 /* packets.c */
 enum keel_result fabric_send(struct keel_link *link, uint32_t label, struct keel_header header,
                              const void *payload, size_t size);
@@ -41,6 +48,7 @@ bool resume_transfers(struct keel_transport *transport);
 
 /* contact.c */
 void hear_signal(struct keel_link *link, enum signal signal, uint64_t count);
+enum keel_result send_to_lost(struct keel_link *link);
 void ask_now(struct keel_link *link);
 void send_owed_signals(struct keel_transport *transport);
 void keep_time(struct keel_transport *transport);

@@ -179,7 +179,7 @@ static bool ofi_poll(struct keel_transport *transport)
         struct operation *operation = entries[i].op_context;
 
         if (operation->kind == SLOT)
-            ((struct slot *)operation)->size = entries[i].len;
+            fill_slot((struct slot *)operation, entries[i].len);
         else
             operation_ended(operation);
     }

@@ -15,8 +15,8 @@
 /* What differs between providers, but cannot be asked of them. */
 struct habits {
     const char *name;
-    size_t packet_size;
-    size_t eager_limit;
+    size_t payload_limit; /* what it sends unasked, in one piece */
+    size_t eager_limit;   /* up to which copying costs less than a read */
     bool is_software;
     bool makes_system_calls;
     bool cannot_wake; /* whatever it says of its descriptor */
@@ -24,15 +24,14 @@ struct habits {
 
 static const struct habits *habits_of(const struct fi_info *info)
 {
-    static const struct habits usual = {NULL, 8 * KB + sizeof(struct frame), 64 * KB, false, false,
-                                        false};
+    static const struct habits usual = {NULL, 8 * KB, 64 * KB, false, false, false};
     static const struct habits unusual[] = {
-        {"tcp", 128 * KB, 127 * KB, true, true, false},
-        {"sockets", 128 * KB, 127 * KB, true, true, false},
-        {"net", 128 * KB, 127 * KB, true, true, true},
+        {"tcp", 16 * KB, 16 * KB, true, true, false},
+        {"sockets", 16 * KB, 16 * KB, true, true, false},
+        {"net", 16 * KB, 16 * KB, true, true, true},
         {"udp", 8 * KB, 64 * KB, true, true, true},
-        {"shm", 4 * KB, 8 * KB, true, false, true},
-        {"sm2", 4 * KB, 8 * KB, true, false, true},
+        {"shm", 4 * KB - sizeof(struct frame), 8 * KB, true, false, true},
+        {"sm2", 4 * KB - sizeof(struct frame), 8 * KB, true, false, true},
         {"psm2", 8 * KB, 64 * KB, false, false, true},
     };
     const char *name = info->fabric_attr->prov_name;
@@ -207,7 +206,8 @@ bool ofi_open(struct keel_transport *transport, struct keel_error *error)
     const struct habits *habits = habits_of(ofi->info);
     ofi->inject_size = ofi->info->tx_attr->inject_size;
     transport->piece_limit = MIN(ofi->info->ep_attr->max_msg_size, (size_t)1 << 30);
-    transport->packet_size = MIN(habits->packet_size, transport->piece_limit);
+    transport->packet_size =
+        MIN(habits->payload_limit + sizeof(struct frame), transport->piece_limit);
     transport->slot_count = SLOTS;
     transport->traits.eager_limit = habits->eager_limit;
     transport->traits.costly_progress = habits->makes_system_calls;

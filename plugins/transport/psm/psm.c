@@ -242,7 +242,7 @@ static void hear(struct keel_transport *transport, const psm2_mq_status2_t *stat
         lose_link(operation->link, "%s", reason_for(status->error_code));
 
     if (operation->kind == SLOT)
-        ((struct slot *)operation)->size = status->nbytes;
+        fill_slot((struct slot *)operation, status->nbytes);
     else
         operation_ended(operation);
 }

@@ -2,9 +2,9 @@
 #include "ucx.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 #include <ucs/debug/log_def.h>
-#include <uct/api/uct.h>
 
 /* UCX's own thread logs too. */
 static pthread_mutex_t complaint_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -45,28 +45,25 @@ static bool check(ucs_status_t status, const char *call, struct keel_error *erro
     return status == UCS_OK || keel_fail(error, "%s: %s", call, ucx_reason(status).text);
 }
 
-static bool finds_adapter(void)
+/* UCX tells only in print which of its transports it has chosen. */
+static bool survey(struct ucx *ucx, struct keel_error *error)
 {
-    uct_component_h *components;
-    unsigned count;
-    bool found = false;
+    char *text = NULL;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
 
-    if (uct_query_components(&components, &count) != UCS_OK)
-        return false;
-
-    for (unsigned i = 0; i < count; i++) {
-        uct_component_attr_t attributes = {.field_mask = UCT_COMPONENT_ATTR_FIELD_NAME};
-
-        if (uct_component_query(components[i], &attributes) != UCS_OK ||
-            strcmp(attributes.name, "ib") != 0)
-            continue;
-
-        attributes.field_mask = UCT_COMPONENT_ATTR_FIELD_MD_RESOURCE_COUNT;
-        found = uct_component_query(components[i], &attributes) == UCS_OK &&
-                attributes.md_resource_count > 0;
+    if (stream)
+        ucp_context_print_info(ucx->context, stream);
+    if (!stream || fclose(stream) != 0) {
+        free(text);
+        return keel_fail(error, "out of memory");
     }
-    uct_release_component_list(components);
-    return found;
+
+    ucx->has_adapter = strstr(text, " rc_") || strstr(text, " dc_") || strstr(text, " ud_");
+    ucx->base.traits.costly_progress = !ucx->has_adapter && strstr(text, " tcp/");
+    free(text);
+    return ucx->has_adapter || ucx->base.host->is_named ||
+           keel_fail(error, "UCX finds no adapter here");
 }
 
 /* A packet is sent eagerly, so it comes whole and UCX keeps its memory. */
@@ -84,8 +81,7 @@ static bool open_worker(struct ucx *ucx, struct keel_error *error)
 {
     ucp_params_t features = {
         .field_mask = UCP_PARAM_FIELD_FEATURES,
-        .features = UCP_FEATURE_AM | UCP_FEATURE_TAG | UCP_FEATURE_WAKEUP |
-                    (ucx->has_adapter ? UCP_FEATURE_RMA : 0),
+        .features = UCP_FEATURE_AM | UCP_FEATURE_TAG | UCP_FEATURE_WAKEUP | UCP_FEATURE_RMA,
     };
     ucp_worker_params_t threads = {
         .field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
@@ -101,6 +97,7 @@ static bool open_worker(struct ucx *ucx, struct keel_error *error)
     };
 
     return check(ucp_init(&features, NULL, &ucx->context), "ucp_init", error) &&
+           survey(ucx, error) &&
            check(ucp_worker_create(ucx->context, &threads, &ucx->worker), "ucp_worker_create",
                  error) &&
            check(ucp_worker_set_am_recv_handler(ucx->worker, &handler),
@@ -133,17 +130,16 @@ bool ucx_open(struct keel_transport *transport, struct keel_error *error)
     struct ucx *ucx = (struct ucx *)transport;
 
     ucs_log_push_handler(note_complaint);
-    ucx->has_adapter = finds_adapter();
-    if (!ucx->has_adapter && !transport->host->is_named)
-        return keel_fail(error, "UCX finds no adapter here");
+    if (!open_worker(ucx, error) || !name_worker(ucx, error))
+        return false;
 
-    /* With UCX's own header, a packet fits one of its segments. */
-    transport->packet_size = 8 * KB - 64;
+    /* A packet fits one of UCX's segments, unless each would cost a system call. */
+    bool has_sockets = transport->traits.costly_progress;
+    transport->packet_size = (has_sockets ? 128 * KB : 8 * KB) + sizeof(struct frame);
     transport->piece_limit = SIZE_MAX;
-    transport->traits.eager_limit = 64 * KB;
+    transport->traits.eager_limit = has_sockets ? 128 * KB : 64 * KB;
     transport->traits.unordered = true;
-    transport->traits.costly_progress = !ucx->has_adapter;
-    return open_worker(ucx, error) && name_worker(ucx, error) && make_buffers(transport, error);
+    return make_buffers(transport, error);
 }
 
 void ucx_close(struct keel_transport *transport)

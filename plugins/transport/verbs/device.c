@@ -141,6 +141,10 @@ bool verbs_open(struct keel_transport *transport, struct keel_error *error)
     transport->packet_size = 8 * KB + sizeof(struct frame);
     transport->slot_count = SLOTS;
     transport->traits.eager_limit = 64 * KB;
+
+    /* Before Linux 5.12, a fork could otherwise take registered pages from the parent. */
+    if (ibv_is_fork_initialized() == IBV_FORK_DISABLED)
+        ibv_fork_init();
     if (!choose_device(verbs, error) || !make_buffers(transport, error) ||
         !make_queues(verbs, error) || !open_caller(verbs, error))
         return false;
