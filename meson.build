@@ -41,6 +41,9 @@ endif
 # Keel's fences order processes, which ThreadSanitizer does not follow anyway.
 add_project_arguments(cc.get_supported_arguments('-Wno-tsan'), language: 'c')
 
+# Clang says so when it cannot vectorise a reduction's kernel, as for long double.
+add_project_arguments(cc.get_supported_arguments('-Wno-pass-failed'), language: 'c')
+
 # Plugins alone need nothing else of this tree: they use the installed API, and join its Keel.
 if get_option('alone') != []
   plugin_api = dependency('keel-plugin-api', version: ['>=1.0', '<2'])

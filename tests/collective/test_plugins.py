@@ -104,7 +104,7 @@ def test_every_build_of_the_kernels_gives_the_same_bits(keel):
 
     include = f"-I{source.parent}"
     common = [include, "-c", "-O2", "-g0", "-fopenmp-simd", "-fno-sanitize=all"]
-    common += ["-ffp-contract=off", "-fno-tree-slp-vectorize"]
+    common += ["-ffp-contract=off", "-fno-tree-slp-vectorize", "-Wno-pass-failed"]
     objects = [
         keel.compile(
             source / "kernels.c",
