@@ -125,7 +125,7 @@ void hear_signal(struct keel_link *link, enum signal signal, uint64_t count)
     }
 }
 
-/* Whether the signal is no longer owed. An answer waits for the packets that it is about. Between
+/* Whether the signal is no longer owed. Between
  * two that have both left, each farewell stands for the answer to the other. */
 static bool try_signal(struct keel_link *link, enum signal signal)
 {
@@ -142,8 +142,6 @@ static bool try_signal(struct keel_link *link, enum signal signal)
     }
 
     uint64_t count = signal == DISMISSAL ? contact->received_at_farewell : contact->to_confirm;
-    if (link->received < count)
-        return false;
     if (signal == DISMISSAL && has_left_peer(link)) {
         contact->awaits_dismissal = false;
         return true;

@@ -92,7 +92,7 @@ static struct keel_transport *fabric_open(const struct keel_transport_host *host
 
     memset(transport, 0, driver.transport_size);
     transport->host = host;
-    transport->mask = (uint32_t)(host->self.job ^ host->self.job >> 32);
+    transport->mask = (uint32_t)(host->self.job ^ host->self.job >> 32) & INT32_MAX;
     transport->traits = *traits;
     STAILQ_INIT(&transport->waiting_transfers);
     if (!open_in_silence(transport, error)) {

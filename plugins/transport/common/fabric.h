@@ -19,6 +19,11 @@ struct frame {
     char payload[];
 };
 
+/* A library that has tags carries the label and the origin in one. The shortest messages then fit
+ * the cache line that it sends anyway. No packet's tag has the bit BULK_TAG. */
+#define TAG_SIZE offsetof(struct frame, header)
+#define BULK_TAG (UINT64_C(1) << 63)
+
 /* Marks the transport's own packets. A driver completes these only once they have left. */
 #define SIGNAL KEEL_MORE
 
@@ -53,6 +58,18 @@ static inline void fill_slot(struct slot *slot, size_t size)
 {
     slot->size = size;
     slot->is_filled = true;
+}
+
+static inline uint64_t tag_of_parcel(const struct parcel *parcel)
+{
+    return (uint64_t)parcel->frame->origin << 32 | parcel->frame->label;
+}
+
+static inline void fill_tagged_slot(struct slot *slot, uint64_t tag, size_t size)
+{
+    slot->frame->origin = (uint32_t)(tag >> 32);
+    slot->frame->label = (uint32_t)tag;
+    fill_slot(slot, TAG_SIZE + size);
 }
 
 /* A user's buffer that moves in place, one piece at a time. */
@@ -231,6 +248,8 @@ bool some_peer_may_have_ended(const struct keel_transport *transport);
 /* Ends the job. */
 __attribute__((format(printf, 2, 3), cold)) void lose_fabric(struct keel_transport *transport,
                                                              const char *format, ...);
+
+uint64_t tag_of_bulk(const struct transfer *transfer);
 
 void write_key(struct keel_key *key, struct region_key contents);
 struct region_key read_key(const struct keel_key *key);

@@ -105,7 +105,7 @@ bool send_signal(struct keel_link *link, enum signal signal, uint64_t count)
 /* A library that connects again by itself may lose packets without a word. */
 static bool is_in_sequence(const struct keel_link *link, uint32_t origin)
 {
-    return origin % COUNTS == link->received % COUNTS || link->transport->traits.unordered;
+    return origin % COUNTS == link->received % COUNTS;
 }
 
 __attribute__((cold, noinline)) static void unusual_frame_arrived(struct keel_link *link,
@@ -170,7 +170,7 @@ bool read_slots(struct keel_transport *transport)
 
     if (!moved) {
         post_slots(transport);
-        moved = driver.poll(transport);
+        moved = driver.poll(transport) || slot->is_filled;
     }
 
     for (bool is_welcome = true; is_welcome && slot->is_filled;) {

@@ -4,10 +4,11 @@
 
 #include "fabric.h"
 
-/* A frame's origin has this many bits for the count, and the rest for the rank. */
+/* A frame's origin has this many bits for the count, and all others but the top one for the rank.
+ */
 #define COUNT_BITS 8
 #define COUNTS (1U << COUNT_BITS)
-#define RANK_LIMIT (1 << (32 - COUNT_BITS))
+#define RANK_LIMIT (1 << (31 - COUNT_BITS))
 
 /* The header's first word is a count of the host's packets. */
 enum signal {

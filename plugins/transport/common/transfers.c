@@ -6,6 +6,16 @@
 #include <string.h>
 #include <sys/param.h>
 
+/* The sender's rank, and as much of the id as there is room for. */
+uint64_t tag_of_bulk(const struct transfer *transfer)
+{
+    const struct keel_link *link = transfer->operation.link;
+    int sender = transfer->way == BULK_SEND ? link->transport->host->self.rank : link->rank;
+    uint64_t ids = BULK_TAG / RANK_LIMIT;
+
+    return BULK_TAG | (uint64_t)sender * ids | transfer->place % ids;
+}
+
 void write_key(struct keel_key *key, struct region_key contents)
 {
     key->access = KEEL_ACCESS_DEVICE;

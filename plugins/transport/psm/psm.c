@@ -16,9 +16,6 @@
 
 #define COMPLETIONS_PER_ROUND 16
 
-/* A packet's tag is 0. A bulk's is its id, and its sender's rank with this bit. */
-#define BULK (UINT32_C(1) << 31)
-
 struct psm {
     struct keel_transport base;
     psm2_ep_t endpoint;
@@ -38,9 +35,6 @@ struct psm_link {
     psm2_epaddr_t address;
     bool is_connected;
 };
-
-static psm2_mq_tag_t packet_tag;
-static psm2_mq_tag_t whole_tag = {.tag = {UINT32_MAX, UINT32_MAX, UINT32_MAX}};
 
 /* The library's last word on a failure, which says more than its code. */
 static char complaint[PSM2_ERRSTRING_MAXLEN];
@@ -172,9 +166,9 @@ __attribute__((cold, noinline)) static bool start_dialing(struct psm_link *link)
     return !failure && has_dialed(psm, MILLISECOND) && link->is_connected;
 }
 
-/* psm2_mq_send2 would wait for the peer, so a send is begun and then tested. */
-static enum keel_result send_tagged(struct operation *operation, psm2_mq_tag_t *tag,
-                                    const void *bytes, size_t size)
+/* psm2_mq_send would wait for the peer, so a send is begun and then tested. */
+static enum keel_result send_tagged(struct operation *operation, uint64_t tag, const void *bytes,
+                                    size_t size)
 {
     struct psm_link *link = (struct psm_link *)operation->link;
     struct keel_transport *transport = link->base.transport;
@@ -183,56 +177,56 @@ static enum keel_result send_tagged(struct operation *operation, psm2_mq_tag_t *
     if (!is_free(transport) || (!link->is_connected && !start_dialing(link)))
         return KEEL_RETRY;
 
-    psm2_error_t code = psm2_mq_isend2(((struct psm *)transport)->queue, link->address, 0, tag,
-                                       bytes, (uint32_t)size, operation, &request);
+    psm2_error_t code = psm2_mq_isend(((struct psm *)transport)->queue, link->address, 0, tag,
+                                      bytes, (uint32_t)size, operation, &request);
 
     if (code != PSM2_OK)
-        return lose_link(&link->base, "psm2_mq_isend2: %s", reason_for(code));
-    return psm2_mq_test2(&request, NULL) == PSM2_OK ? KEEL_DONE : KEEL_PENDING;
+        return lose_link(&link->base, "psm2_mq_isend: %s", reason_for(code));
+    return psm2_mq_test(&request, NULL) == PSM2_OK ? KEEL_DONE : KEEL_PENDING;
 }
 
 static enum keel_result psm_transmit(struct parcel *parcel)
 {
-    return send_tagged(&parcel->operation, &packet_tag, parcel->frame, parcel->size);
+    return send_tagged(&parcel->operation, tag_of_parcel(parcel), &parcel->frame->header,
+                       parcel->size - TAG_SIZE);
 }
 
 static bool receive_tagged(struct keel_transport *transport, struct operation *operation,
-                           psm2_mq_tag_t *tag, void *room, size_t size)
+                           uint64_t tag, uint64_t mask, void *room, size_t size)
 {
     psm2_mq_req_t request;
 
     if (!is_free(transport))
         return false;
 
-    psm2_error_t code = psm2_mq_irecv2(((struct psm *)transport)->queue, PSM2_MQ_ANY_ADDR, tag,
-                                       &whole_tag, 0, room, (uint32_t)size, operation, &request);
+    psm2_error_t code = psm2_mq_irecv(((struct psm *)transport)->queue, tag, mask, 0, room,
+                                      (uint32_t)size, operation, &request);
 
     if (code != PSM2_OK)
-        lose_fabric(transport, "psm2_mq_irecv2: %s", reason_for(code));
+        lose_fabric(transport, "psm2_mq_irecv: %s", reason_for(code));
     return true;
 }
 
 static bool psm_post(struct keel_transport *transport, struct slot *slot)
 {
-    return receive_tagged(transport, &slot->operation, &packet_tag, slot->frame, PACKET_SIZE);
+    return receive_tagged(transport, &slot->operation, 0, BULK_TAG, &slot->frame->header,
+                          PACKET_SIZE - TAG_SIZE);
 }
 
 static enum keel_result psm_move(struct transfer *transfer)
 {
-    struct keel_link *link = transfer->operation.link;
-    int sender = transfer->way == BULK_SEND ? link->transport->host->self.rank : link->rank;
-    psm2_mq_tag_t tag = {.tag = {(uint32_t)transfer->place, (uint32_t)(transfer->place >> 32),
-                                 BULK | (uint32_t)sender}};
+    struct operation *operation = &transfer->operation;
+    uint64_t tag = tag_of_bulk(transfer);
 
     if (transfer->way == BULK_SEND)
-        return send_tagged(&transfer->operation, &tag, transfer->address, transfer->piece);
+        return send_tagged(operation, tag, transfer->address, transfer->piece);
 
-    bool is_posted = receive_tagged(link->transport, &transfer->operation, &tag, transfer->address,
-                                    transfer->piece);
+    bool is_posted = receive_tagged(operation->link->transport, operation, tag, UINT64_MAX,
+                                    transfer->address, transfer->piece);
     return is_posted ? KEEL_PENDING : KEEL_RETRY;
 }
 
-static void hear(struct keel_transport *transport, const psm2_mq_status2_t *status)
+static void hear(struct keel_transport *transport, const psm2_mq_status_t *status)
 {
     struct operation *operation = status->context;
 
@@ -242,7 +236,7 @@ static void hear(struct keel_transport *transport, const psm2_mq_status2_t *stat
         lose_link(operation->link, "%s", reason_for(status->error_code));
 
     if (operation->kind == SLOT)
-        fill_slot((struct slot *)operation, status->nbytes);
+        fill_tagged_slot((struct slot *)operation, status->msg_tag, status->nbytes);
     else
         operation_ended(operation);
 }
@@ -251,21 +245,21 @@ static void hear(struct keel_transport *transport, const psm2_mq_status2_t *stat
 static bool psm_poll(struct keel_transport *transport)
 {
     for (int count = 0; count < COMPLETIONS_PER_ROUND; count++) {
-        psm2_mq_status2_t status;
+        psm2_mq_status_t status;
         psm2_mq_req_t request;
 
         if (!is_free(transport))
             return count > 0;
 
-        psm2_error_t code = psm2_mq_ipeek2(((struct psm *)transport)->queue, &request, NULL);
+        psm2_error_t code = psm2_mq_ipeek(((struct psm *)transport)->queue, &request, NULL);
 
         if (code != PSM2_OK) {
             if (code != PSM2_MQ_NO_COMPLETIONS)
-                lose_fabric(transport, "psm2_mq_ipeek2: %s", reason_for(code));
+                lose_fabric(transport, "psm2_mq_ipeek: %s", reason_for(code));
             return count > 0;
         }
 
-        psm2_mq_test2(&request, &status);
+        psm2_mq_test(&request, &status);
         bool is_packet = ((struct operation *)status.context)->kind == SLOT;
         hear(transport, &status);
         if (is_packet)

@@ -3,9 +3,6 @@
 
 #include <string.h>
 
-/* A bulk's tag is its sender's rank, and so many bits of its id. */
-#define ID_BITS 40
-
 struct ucx_link {
     struct keel_link base;
     ucp_ep_h endpoint;
@@ -98,19 +95,45 @@ static enum keel_result ucx_transmit(struct parcel *parcel)
     bool is_signal = parcel->frame->label & SIGNAL;
     ucp_request_param_t parameters;
 
-    parameters.op_attr_mask = UCP_OP_ATTR_FIELD_FLAGS;
-    parameters.flags = UCP_AM_SEND_FLAG_EAGER;
+    parameters.op_attr_mask = 0;
     if (!is_signal)
         report_to(&parameters, &parcel->operation);
 
-    ucs_status_ptr_t request = ucp_am_send_nbx(endpoint_of(link), PACKET_HANDLER, NULL, 0,
-                                               parcel->frame, parcel->size, &parameters);
+    ucs_status_ptr_t request =
+        ucp_tag_send_nbx(endpoint_of(link), &parcel->frame->header, parcel->size - TAG_SIZE,
+                         tag_of_parcel(parcel), &parameters);
     return is_signal ? flush_after(&parcel->operation, request) : outcome(link, request);
 }
 
-static ucp_tag_t tag_of(int sender, const struct transfer *transfer)
+/* A slot fails only with its sender's endpoint, which tells why, or when it is cancelled. */
+static void end_slot(void *request, ucs_status_t status, const ucp_tag_recv_info_t *details,
+                     void *slot)
 {
-    return (uint64_t)sender << ID_BITS | transfer->place % (UINT64_C(1) << ID_BITS);
+    if (status == UCS_OK)
+        fill_tagged_slot(slot, details->sender_tag, details->length);
+    else
+        fill_slot(slot, 0);
+    *request_of(slot) = NULL;
+    ucp_request_free(request);
+}
+
+static bool ucx_post(struct keel_transport *transport, struct slot *slot)
+{
+    ucp_request_param_t parameters;
+
+    parameters.op_attr_mask =
+        UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA | UCP_OP_ATTR_FLAG_NO_IMM_CMPL;
+    parameters.cb.recv = end_slot;
+    parameters.user_data = slot;
+
+    ucs_status_ptr_t request =
+        ucp_tag_recv_nbx(((struct ucx *)transport)->worker, &slot->frame->header,
+                         transport->packet_size - TAG_SIZE, 0, BULK_TAG, &parameters);
+    if (UCS_PTR_IS_ERR(request))
+        lose_fabric(transport, "ucp_tag_recv_nbx: %s", ucx_reason(UCS_PTR_STATUS(request)).text);
+    else if (!slot->is_filled)
+        *request_of(slot) = request;
+    return true;
 }
 
 static enum keel_result ucx_move(struct transfer *transfer)
@@ -133,13 +156,12 @@ static enum keel_result ucx_move(struct transfer *transfer)
                                          read_key(&transfer->key).base + transfer->place,
                                          transfer->handle, &parameters));
     if (transfer->way == BULK_SEND)
-        return outcome(link, ucp_tag_send_nbx(endpoint, address, size,
-                                              tag_of(link->transport->host->self.rank, transfer),
-                                              &parameters));
+        return outcome(
+            link, ucp_tag_send_nbx(endpoint, address, size, tag_of_bulk(transfer), &parameters));
 
     parameters.cb.recv = end_receive;
     return outcome(link, ucp_tag_recv_nbx(ucx_of(link)->worker, address, size,
-                                          tag_of(link->rank, transfer), UINT64_MAX, &parameters));
+                                          tag_of_bulk(transfer), UINT64_MAX, &parameters));
 }
 
 /* UCX's own key follows the common one. */
@@ -220,6 +242,7 @@ const struct driver driver = {
     .attach = ucx_attach,
     .transmit = ucx_transmit,
     .move = ucx_move,
+    .post = ucx_post,
     .poll = ucx_poll,
     .arm = ucx_arm,
     .has_bulk = true,

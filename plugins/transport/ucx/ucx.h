@@ -1,12 +1,10 @@
-/* The driver for UCX: packets are active messages, and bulk is tagged. */
+/* The driver for UCX: packets and bulk are tagged messages, and an adapter has get and put too. */
 #ifndef KEEL_UCX_H
 #define KEEL_UCX_H
 
 #include "../common/fabric.h"
 
 #include <ucp/api/ucp.h>
-
-#define PACKET_HANDLER 0
 
 struct ucx {
     struct keel_transport base;
@@ -16,6 +14,12 @@ struct ucx {
     /* Without one, UCX plays get and put with packets of its own. */
     bool has_adapter;
 };
+
+/* NULL unless the slot is posted. */
+static inline void **request_of(struct slot *slot)
+{
+    return &slot->operation.scratch[0];
+}
 
 bool ucx_open(struct keel_transport *transport, struct keel_error *error);
 void ucx_close(struct keel_transport *transport);

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <ucs/debug/log_def.h>
 
+#define SLOTS 16
+
 /* UCX's own thread logs too. */
 static pthread_mutex_t complaint_lock = PTHREAD_MUTEX_INITIALIZER;
 static char complaint[512];
@@ -66,42 +68,21 @@ static bool survey(struct ucx *ucx, struct keel_error *error)
            keel_fail(error, "UCX finds no adapter here");
 }
 
-/* A packet is sent eagerly, so it comes whole and UCX keeps its memory. */
-static ucs_status_t hear_packet(void *transport, const void *header, size_t header_size,
-                                void *bytes, size_t size, const ucp_am_recv_param_t *details)
-{
-    (void)header;
-    (void)header_size;
-    (void)details;
-    frame_arrived(transport, bytes, size);
-    return UCS_OK;
-}
-
 static bool open_worker(struct ucx *ucx, struct keel_error *error)
 {
     ucp_params_t features = {
         .field_mask = UCP_PARAM_FIELD_FEATURES,
-        .features = UCP_FEATURE_AM | UCP_FEATURE_TAG | UCP_FEATURE_WAKEUP | UCP_FEATURE_RMA,
+        .features = UCP_FEATURE_TAG | UCP_FEATURE_WAKEUP | UCP_FEATURE_RMA,
     };
     ucp_worker_params_t threads = {
         .field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
         .thread_mode = UCS_THREAD_MODE_SERIALIZED,
-    };
-    ucp_am_handler_param_t handler = {
-        .field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID | UCP_AM_HANDLER_PARAM_FIELD_FLAGS |
-                      UCP_AM_HANDLER_PARAM_FIELD_CB | UCP_AM_HANDLER_PARAM_FIELD_ARG,
-        .id = PACKET_HANDLER,
-        .flags = UCP_AM_FLAG_WHOLE_MSG,
-        .cb = hear_packet,
-        .arg = ucx,
     };
 
     return check(ucp_init(&features, NULL, &ucx->context), "ucp_init", error) &&
            survey(ucx, error) &&
            check(ucp_worker_create(ucx->context, &threads, &ucx->worker), "ucp_worker_create",
                  error) &&
-           check(ucp_worker_set_am_recv_handler(ucx->worker, &handler),
-                 "ucp_worker_set_am_recv_handler", error) &&
            check(ucp_worker_get_efd(ucx->worker, &ucx->base.traits.descriptor),
                  "ucp_worker_get_efd", error);
 }
@@ -138,7 +119,7 @@ bool ucx_open(struct keel_transport *transport, struct keel_error *error)
     transport->packet_size = (has_sockets ? 128 * KB : 8 * KB) + sizeof(struct frame);
     transport->piece_limit = SIZE_MAX;
     transport->traits.eager_limit = has_sockets ? 128 * KB : 64 * KB;
-    transport->traits.unordered = true;
+    transport->slot_count = SLOTS;
     return make_buffers(transport, error);
 }
 
@@ -146,6 +127,9 @@ void ucx_close(struct keel_transport *transport)
 {
     struct ucx *ucx = (struct ucx *)transport;
 
+    for (size_t i = 0; transport->slots && i < SLOTS; i++)
+        if (*request_of(&transport->slots[i]))
+            ucp_request_cancel(ucx->worker, *request_of(&transport->slots[i]));
     if (ucx->worker)
         ucp_worker_destroy(ucx->worker);
     if (ucx->context)
