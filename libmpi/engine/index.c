@@ -101,12 +101,12 @@ struct index_entry *index_next(const struct index *index, const struct index_ent
     struct index_entry **bucket = index->buckets;
 
     if (previous) {
-        const struct index_entry *first = *place_of(index, previous->key);
+        struct index_entry *next = previous->next;
 
-        if (previous->next != first)
-            return previous->next;
-        if (first->chain)
-            return first->chain;
+        if (next != *place_of(index, previous->key))
+            return next;
+        if (next->chain)
+            return next->chain;
         bucket = bucket_of(index, previous->key) + 1;
     }
 
