@@ -4,8 +4,9 @@ mpi_sources = []
 mpi_dependencies = [runtime, threads]
 
 foreach subject : [
-  'api', 'base', 'engine', 'attribute', 'coll', 'comm', 'datatype', 'dynamic', 'environment',
-  'error', 'group', 'info', 'io', 'op', 'p2p', 'request', 'rma', 'tool', 'topology',
+  'api', 'base', 'binding', 'engine', 'attribute', 'coll', 'comm', 'datatype', 'dynamic',
+  'environment', 'error', 'group', 'info', 'io', 'op', 'p2p', 'request', 'rma', 'tool',
+  'topology',
 ]
   subdir(subject)
 endforeach
@@ -14,7 +15,7 @@ endforeach
 libmpi = shared_library(
   'mpi_abi', mpi_sources,
   version: libmpi_version,
-  include_directories: 'api',
+  include_directories: ['api', standard_headers],
   dependencies: mpi_dependencies,
   gnu_symbol_visibility: 'hidden',
   link_args: [
@@ -28,3 +29,7 @@ libmpi = shared_library(
 
 install_symlink('libmpi.so', pointing_to: 'libmpi_abi.so.1', install_dir: libdir)
 install_data('library-mpi.ini', install_dir: plugin_dir)
+
+libmpi_headers = include_directories('.')
+subdir('fortran')
+subdir('abi')

@@ -35,8 +35,8 @@ liblaunch = static_library(
   'report/phrases.c',
   'relay/relay.c',
   'daemon/daemon.c', 'daemon/input.c', 'daemon/lines.c', 'daemon/locality.c', 'daemon/output.c',
-  'daemon/questions.c', 'daemon/ranks.c', 'daemon/server.c', 'daemon/stall.c',
-  'daemon/start.c', 'daemon/world.c',
+  'daemon/program.c', 'daemon/questions.c', 'daemon/ranks.c', 'daemon/server.c', 'daemon/stall.c',
+  'daemon/standin.c', 'daemon/start.c', 'daemon/world.c',
   include_directories: runtime_headers,
   dependencies: launch_dependencies,
 )

@@ -11,9 +11,6 @@
 #include "request/request.h"
 #include "tool/tool.h"
 
-#define EXPORTED __attribute__((visibility("default")))
-#define HOT __attribute__((flatten))
-
 extern struct object_class comm_class, datatype_class, errhandler_class, file_class, group_class,
     info_class, message_class, op_class, session_class, win_class;
 

@@ -21,10 +21,11 @@ def main() -> None:
     chapters = {path.stem: read_procedures(path) for path in options.chapters}
     procedures = [procedure for chapter in chapters.values() for procedure in chapter]
     constants = read_constants(HERE / "table" / "constants.txt")
-    template = (HERE / "mpi.h.in").read_text(encoding="utf-8")
+    del constants["Removed by MPI-3"]
+    types = HERE.parent / "binding" / "standard" / "types.h.in"
 
     outputs = {
-        "mpi.h": public_header(template, options.version, constants, procedures),
+        "mpi.h": public_header(types, options.version, constants, procedures),
         "procedures.h": implementation_header(procedures),
         **{f"{name}-entries.c": entry_points(chapter) for name, chapter in chapters.items()},
     }

@@ -9,6 +9,8 @@ struct attribute {
     SLIST_ENTRY(attribute) link;
     struct keyval *keyval;
     void *value;
+    int width;    /* of the Fortran integer that the value is; 0 if it is a pointer */
+    int narrow;   /* the value again, for C to point to */
     bool leaving; /* its delete callback is running; only that callback's caller may remove it */
 };
 
@@ -21,6 +23,24 @@ static struct attribute *new_attribute(struct keyval *keyval, void *value)
         keyval->references++;
     }
     return attribute;
+}
+
+static void set_width(struct attribute *attribute, int width)
+{
+    attribute->width = width;
+    attribute->narrow = (int)(intptr_t)attribute->value;
+}
+
+static void *value_in_c(struct attribute *attribute)
+{
+    if (attribute->width == 0)
+        return attribute->value;
+    return attribute->width == sizeof(int) ? (void *)&attribute->narrow : &attribute->value;
+}
+
+static void *value_for_callbacks(struct attribute *attribute)
+{
+    return attribute->keyval->adapters->attribute_width ? attribute->value : value_in_c(attribute);
 }
 
 static void discard(struct attribute *attribute)
@@ -60,7 +80,7 @@ static int delete_one(struct object *object, struct attribute *attribute)
         return MPI_SUCCESS;
 
     attribute->leaving = true;
-    int code = keyval_call_delete(attribute->keyval, object, attribute->value);
+    int code = keyval_call_delete(attribute->keyval, object, value_for_callbacks(attribute));
     attribute->leaving = false;
     if (code)
         return code;
@@ -102,11 +122,26 @@ int attribute_get(void *any, int key, void **value, int *found)
     if (!value)
         return fail(MPI_ERR_ARG, "attribute_val is NULL");
 
-    const struct attribute *attribute = find(object, keyval);
+    struct attribute *attribute = find(object, keyval);
     *found = attribute != NULL;
     if (attribute)
-        *value = attribute->value;
+        *value = value_in_c(attribute);
     return MPI_SUCCESS;
+}
+
+void attribute_mark(void *any, int key, int width)
+{
+    struct attribute *attribute = any ? find(any, keyval_numbered(key)) : NULL;
+
+    if (attribute)
+        set_width(attribute, width);
+}
+
+intptr_t attribute_number(void *any, int key)
+{
+    const struct attribute *attribute = any ? find(any, keyval_numbered(key)) : NULL;
+
+    return attribute ? (intptr_t)attribute->value : 0;
 }
 
 int attribute_delete(void *any, int key)
@@ -150,15 +185,26 @@ static int list_candidates(const struct object *object, struct attributes *candi
     return MPI_SUCCESS;
 }
 
+/* A value that the callback hands back unchanged stays what it was, in whatever language. */
+static int copy_value(struct object *from, struct attribute *original, struct attribute *copy,
+                      int *wanted)
+{
+    struct attribute before = *original;
+    void *given = value_for_callbacks(original);
+    int code = keyval_call_copy(copy->keyval, from, given, &copy->value, wanted);
+    bool is_same = copy->value == given;
+
+    if (is_same)
+        copy->value = before.value;
+    set_width(copy, is_same ? before.width : copy->keyval->adapters->attribute_width);
+    return code;
+}
+
 static int copy_one(struct object *from, struct object *to, struct attribute *candidate)
 {
-    const struct attribute *original = find(from, candidate->keyval);
+    struct attribute *original = find(from, candidate->keyval);
     int wanted = false;
-    int code = MPI_SUCCESS;
-
-    if (original)
-        code =
-            keyval_call_copy(candidate->keyval, from, original->value, &candidate->value, &wanted);
+    int code = original ? copy_value(from, original, candidate, &wanted) : MPI_SUCCESS;
 
     if (!code && wanted)
         SLIST_INSERT_HEAD(&to->attributes, candidate, link);

@@ -22,4 +22,11 @@ int attribute_set(void *any, int key, void *value);
 int attribute_get(void *any, int key, void **value, int *found);
 int attribute_delete(void *any, int key);
 
+/* Says that an attribute is a Fortran integer of `width` bytes, of which C then gets the address.
+ * Like the next, it takes any key, and NULL for the object. */
+void attribute_mark(void *any, int key, int width);
+
+/* The attribute as Fortran sees it; 0 if there is none. */
+intptr_t attribute_number(void *any, int key);
+
 #endif

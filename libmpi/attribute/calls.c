@@ -11,37 +11,12 @@
 
 int error_last_used_code = MPI_ERR_LASTCODE;
 
-/* The callbacks of all classes differ only in the type of the handle, which is always a pointer. */
-static int copy_in_c(const struct keyval *keyval, void *handle, void *value, void **copy,
-                     int *wanted)
-{
-    MPI_Copy_function *callback = (MPI_Copy_function *)keyval->callbacks.copy;
-
-    return callback(handle, keyval->key, keyval->callbacks.extra_state, value, copy, wanted);
-}
-
-static int delete_in_c(const struct keyval *keyval, void *handle, void *value)
-{
-    MPI_Delete_function *callback = (MPI_Delete_function *)keyval->callbacks.delete;
-
-    return callback(handle, keyval->key, value, keyval->callbacks.extra_state);
-}
-
-int keyval_create_in_c(const struct object_class *class, any_callback *copy, any_callback *delete,
-                       void *extra_state, int *key)
-{
-    static const struct keyval_adapter adapter = {copy_in_c, delete_in_c};
-
-    return keyval_create(class, (struct keyval_callbacks){&adapter, copy, delete, extra_state},
-                         key);
-}
-
 int mpi_comm_create_keyval(MPI_Comm_copy_attr_function *comm_copy_attr_fn,
                            MPI_Comm_delete_attr_function *comm_delete_attr_fn, int *comm_keyval,
                            void *extra_state)
 {
-    return keyval_create_in_c(&comm_class, (any_callback *)comm_copy_attr_fn,
-                              (any_callback *)comm_delete_attr_fn, extra_state, comm_keyval);
+    return keyval_create(&comm_class, (any_function *)comm_copy_attr_fn,
+                         (any_function *)comm_delete_attr_fn, extra_state, comm_keyval);
 }
 
 int mpi_comm_free_keyval(int *comm_keyval)
@@ -105,8 +80,8 @@ int mpi_type_create_keyval(MPI_Type_copy_attr_function *type_copy_attr_fn,
                            MPI_Type_delete_attr_function *type_delete_attr_fn, int *type_keyval,
                            void *extra_state)
 {
-    return keyval_create_in_c(&datatype_class, (any_callback *)type_copy_attr_fn,
-                              (any_callback *)type_delete_attr_fn, extra_state, type_keyval);
+    return keyval_create(&datatype_class, (any_function *)type_copy_attr_fn,
+                         (any_function *)type_delete_attr_fn, extra_state, type_keyval);
 }
 
 int mpi_type_free_keyval(int *type_keyval)

@@ -1,5 +1,6 @@
 #include "attribute/keyval.h"
 
+#include "binding/classes.h"
 #include "engine/lock.h"
 #include "error/error.h"
 
@@ -7,7 +8,8 @@
 
 static struct handles keys;
 
-int keyval_create(const struct object_class *class, struct keyval_callbacks callbacks, int *key)
+int keyval_create(const struct object_class *class, any_function *copy, any_function *delete,
+                  void *extra_state, int *key)
 {
     struct keyval *keyval = malloc(sizeof *keyval);
     int handle = keyval ? handles_add(&keys, keyval) : 0;
@@ -17,9 +19,21 @@ int keyval_create(const struct object_class *class, struct keyval_callbacks call
         return fail_no_memory();
     }
 
-    *keyval = (struct keyval){handle, .references = 1, .class = class, .callbacks = callbacks};
+    *keyval = (struct keyval){
+        handle,
+        .references = 1,
+        .class = class,
+        .adapters = &c_adapters,
+        .copy = {copy, extra_state, false},
+        .delete = {delete, extra_state, false},
+    };
     *key = handle;
     return MPI_SUCCESS;
+}
+
+struct keyval *keyval_numbered(int key)
+{
+    return handles_find(&keys, (uintptr_t)key);
 }
 
 static bool is_predefined(int key)
@@ -30,7 +44,7 @@ static bool is_predefined(int key)
 
 int keyval_find(const struct object_class *class, int key, struct keyval **keyval)
 {
-    *keyval = handles_find(&keys, (uintptr_t)key);
+    *keyval = keyval_numbered(key);
 
     if (key == MPI_KEYVAL_INVALID)
         return fail(MPI_ERR_KEYVAL, "keyval is MPI_KEYVAL_INVALID");
@@ -83,28 +97,30 @@ static int outcome(const struct keyval *keyval, const char *callback, int code)
 int keyval_call_copy(const struct keyval *keyval, const void *object, void *value, void **copy,
                      int *wanted)
 {
-    void *handle = object_handle(object);
+    native_handle handle = (native_handle)object_handle(object);
 
-    *wanted = keyval->callbacks.copy == (any_callback *)MPI_DUP_FN;
+    *wanted = keyval->copy.function == (any_function *)MPI_DUP_FN;
     *copy = value;
-    if (*wanted || keyval->callbacks.copy == (any_callback *)MPI_NULL_COPY_FN)
+    if (*wanted || keyval->copy.function == (any_function *)MPI_NULL_COPY_FN)
         return MPI_SUCCESS;
 
     unlock();
-    int code = keyval->callbacks.adapter->copy(keyval, handle, value, copy, wanted);
+    int code = keyval->adapters->copy_attribute(keyval->copy, number_of_class(keyval->class),
+                                                handle, keyval->key, value, copy, wanted);
     lock();
     return outcome(keyval, "copy", code);
 }
 
 int keyval_call_delete(const struct keyval *keyval, const void *object, void *value)
 {
-    void *handle = object_handle(object);
+    native_handle handle = (native_handle)object_handle(object);
 
-    if (!keyval->callbacks.delete)
+    if (!keyval->delete.function)
         return MPI_SUCCESS;
 
     unlock();
-    int code = keyval->callbacks.adapter->delete (keyval, handle, value);
+    int code = keyval->adapters->delete_attribute(keyval->delete, number_of_class(keyval->class),
+                                                  handle, keyval->key, value);
     lock();
     return outcome(keyval, "delete", code);
 }

@@ -13,6 +13,15 @@
 #define COLD __attribute__((noinline))
 #define OUT_OF_LINE __attribute__((noinline))
 
+#define HOT __attribute__((flatten))
+#define INLINED inline __attribute__((always_inline))
+
+#define UNUSED __attribute__((unused))
+#define EXPORTED __attribute__((visibility("default")))
+
+/* Linkers warn if a program's common block is aligned more strictly than its definition. */
+#define COMMON_BLOCK EXPORTED __attribute__((aligned(64)))
+
 /* Marks an error code as one, so that a failed check has no way back to burden the hot path. */
 static inline int surely_failed(int code)
 {

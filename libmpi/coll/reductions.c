@@ -50,7 +50,7 @@ static inline void describe(struct collective *collective, struct vector input,
 
     if (!collective_check(collective, reduction_of(&collective->reduction, op, type)))
         return;
-    if (unlikely(op->function))
+    if (unlikely(op->callback.function))
         prepare_user_op(collective);
 
     if (input.counts)

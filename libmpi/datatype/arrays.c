@@ -1,4 +1,5 @@
 /* Datatypes for parts of arrays with several dimensions. */
+#include "binding/bridge.h"
 #include "datatype/derived.h"
 #include "error/error.h"
 #include "procedures.h"
@@ -98,6 +99,11 @@ static MPI_Count even_share(struct distribution distribution)
            (distribution.size % distribution.processes != 0);
 }
 
+static int block_named_by(int argument)
+{
+    return argument == NATIVE_BLOCK_OF_19 ? 19 : argument;
+}
+
 static int check_distribution(int i, struct distribution distribution)
 {
     int kind = distribution.kind;
@@ -115,9 +121,9 @@ static int check_distribution(int i, struct distribution distribution)
         return MPI_SUCCESS;
 
     MPI_Count least = kind == MPI_DISTRIBUTE_BLOCK ? MAX(even_share(distribution), 1) : 1;
-    if (argument < least)
+    if (block_named_by(argument) < least)
         return fail(MPI_ERR_ARG, "array_of_dargs[%d] is %d, but must be at least %" PRId64, i,
-                    argument, least);
+                    block_named_by(argument), least);
     return MPI_SUCCESS;
 }
 
@@ -127,7 +133,7 @@ static MPI_Count block_length(struct distribution distribution)
     if (distribution.kind == MPI_DISTRIBUTE_NONE)
         return MAX(distribution.size, 1);
     if (distribution.argument != MPI_DISTRIBUTE_DFLT_DARG)
-        return distribution.argument;
+        return block_named_by(distribution.argument);
     return distribution.kind == MPI_DISTRIBUTE_CYCLIC ? 1 : MAX(even_share(distribution), 1);
 }
 

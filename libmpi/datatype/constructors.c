@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 static struct numbers only(const MPI_Count *value)
 {
@@ -107,6 +108,33 @@ static bool have_one_length(const struct blocks *blocks)
            blocks->combiner == MPI_COMBINER_HINDEXED_BLOCK;
 }
 
+/* The places of a struct's members that are this marker. */
+static struct bounds places_of(MPI_Datatype marker, const struct blocks *blocks)
+{
+    struct bounds places = {false, INTPTR_MAX, INTPTR_MIN};
+
+    for (MPI_Count i = 0; blocks->combiner == MPI_COMBINER_STRUCT && i < blocks->count; i++)
+        if (blocks->types[i] == datatype_of(marker) && number_at(blocks->lengths, i) > 0)
+            places = (struct bounds){true, MIN(places.lower, number_at(blocks->displacements, i)),
+                                     MAX(places.upper, number_at(blocks->displacements, i))};
+    return places;
+}
+
+static struct shape with_markers(struct maker *maker, struct shape shape,
+                                 const struct blocks *blocks)
+{
+    struct bounds lower = places_of(LOWER_MARKER, blocks);
+    struct bounds upper = places_of(UPPER_MARKER, blocks);
+
+    if (lower.exist || upper.exist) {
+        struct bounds plain = outer_bounds(maker, &shape);
+
+        shape.markers = (struct bounds){true, lower.exist ? lower.lower : plain.lower,
+                                        upper.exist ? upper.upper : plain.upper};
+    }
+    return shape;
+}
+
 static struct shape shape_of_blocks(struct maker *maker, const struct blocks *blocks)
 {
     struct shape_list list = shape_list_start(maker, blocks->count);
@@ -132,7 +160,7 @@ static struct shape shape_of_blocks(struct maker *maker, const struct blocks *bl
             in_bytes(maker, blocks->combiner, number_at(blocks->displacements, i), type);
         shape_list_add(&list, shape_shift(maker, block, place));
     }
-    return shape_list_finish(&list);
+    return with_markers(maker, shape_list_finish(&list), blocks);
 }
 
 static int of_blocks(struct blocks blocks, struct datatype **newtype)

@@ -33,6 +33,10 @@ struct datatype {
 
 extern struct object_class datatype_class;
 
+/* MPI-1's markers of a struct's bounds. mpi.h lacks them, but the other bindings have them. */
+#define LOWER_MARKER ((MPI_Datatype)516)
+#define UPPER_MARKER ((MPI_Datatype)517)
+
 /* The object of a predefined handle. */
 static inline struct datatype *datatype_of(MPI_Datatype handle)
 {

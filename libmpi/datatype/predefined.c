@@ -187,8 +187,19 @@ static void define_pair(struct pair_type *made, const struct pair *pair)
     made->type.program = &made->program;
 }
 
+static void define_marker(struct datatype *type, MPI_Datatype handle, const char *name)
+{
+    define(type, handle, name, &(struct signature){0}, 0, 1);
+    type->basic = NULL;
+    type->signature = NULL;
+}
+
 __attribute__((constructor)) static void define_all(void)
 {
+    static struct datatype markers[2];
+
+    define_marker(&markers[0], LOWER_MARKER, "MPI_LB");
+    define_marker(&markers[1], UPPER_MARKER, "MPI_UB");
     for (size_t i = 0; i < LENGTH_OF(basics); i++)
         define(&basic_types[i], basics[i].handle, basics[i].name, &basics[i].signature,
                basics[i].signature.total[IN_BYTES], basics[i].alignment);

@@ -195,6 +195,11 @@ static int rescale(struct scale scale, struct datatype *type, struct datatype **
 {
     const struct recipe *recipe = type->recipe;
 
+    /* A marker has no data. */
+    if (!recipe && !type->signature) {
+        *made = object_retain(type);
+        return MPI_SUCCESS;
+    }
     if (!recipe || (recipe->type_count == 0 && recipe->combiner != MPI_COMBINER_STRUCT))
         return type->signature->parts ? rescale_pair(&scale, type->signature, made)
                                       : rescale_basic(&scale, type, made);

@@ -123,8 +123,7 @@ struct shape shape_list_finish(struct shape_list *list)
     return list->sum;
 }
 
-/* Without markers, the extent is that of the data, rounded up to the strictest alignment in it. */
-static struct bounds outer_bounds(struct maker *maker, const struct shape *shape)
+struct bounds outer_bounds(struct maker *maker, const struct shape *shape)
 {
     struct bounds bounds = shape->markers.exist ? shape->markers : shape->data;
 

@@ -52,6 +52,9 @@ struct shape_list shape_list_start(struct maker *maker, MPI_Count length);
 void shape_list_add(struct shape_list *list, struct shape shape);
 struct shape shape_list_finish(struct shape_list *list);
 
+/* Without markers, the extent is that of the data, rounded up to the strictest alignment in it. */
+struct bounds outer_bounds(struct maker *maker, const struct shape *shape);
+
 /* Sets the size, the bounds and all that follows from them. */
 void shape_measure(struct maker *maker, const struct shape *shape, struct datatype *type);
 

@@ -174,6 +174,16 @@ static int start_job(const struct order *order, int total, struct rendezvous *re
     return code;
 }
 
+static _Thread_local int failures;
+
+int spawn_take_failures(void)
+{
+    int count = failures;
+
+    failures = 0;
+    return count;
+}
+
 static int spawn(const struct order *order, int root, struct comm *comm, struct comm **intercomm,
                  int errcodes[])
 {
@@ -191,6 +201,7 @@ static int spawn(const struct order *order, int root, struct comm *comm, struct 
         code = start_job(order, total, &rendezvous);
     code = intercomm_meet(comm, root, rendezvous, code, intercomm);
 
+    failures = code ? total : 0;
     for (int process = 0; errcodes && process < total; process++)
         errcodes[process] = code ? MPI_ERR_SPAWN : MPI_SUCCESS;
     return code;

@@ -6,4 +6,7 @@
 /* If the job was spawned, connects it to its parents. Gives an error class. */
 int spawn_meet_parents(struct comm *world);
 
+/* How many error codes this thread's last spawn gave as MPI_ERR_SPAWN. Asking resets it. */
+int spawn_take_failures(void);
+
 #endif

@@ -1,5 +1,6 @@
 #include "error/handler.h"
 
+#include "binding/classes.h"
 #include "comm/comm.h"
 #include "engine/lock.h"
 #include "environment/session.h"
@@ -47,14 +48,14 @@ struct errhandler *errhandler_initial(void)
 }
 
 int errhandler_new(const struct object_class *serves, any_function *function,
-                   errhandler_adapter *adapter, struct errhandler **errhandler)
+                   struct errhandler **errhandler)
 {
     *errhandler = malloc(sizeof **errhandler);
     if (!*errhandler)
         return fail_no_memory();
 
     **errhandler =
-        (struct errhandler){NEW_OBJECT(&errhandler_class), false, serves, function, adapter};
+        (struct errhandler){NEW_OBJECT(&errhandler_class), false, serves, function, &c_adapters};
     return MPI_SUCCESS;
 }
 
@@ -94,7 +95,8 @@ void errhandler_invoke(struct errhandler *errhandler, void *handle, int code, co
 
     object_retain(errhandler);
     unlock();
-    errhandler->adapter(errhandler->function, handle, &code);
+    errhandler->adapters->handle_error(errhandler->function, number_of_class(errhandler->serves),
+                                       (native_handle)handle, code);
     lock();
     object_release(errhandler);
 }
@@ -114,16 +116,10 @@ int mpi_errhandler_free(struct errhandler *errhandler)
     return MPI_SUCCESS;
 }
 
-static void call_for_comm(any_function *function, void *handle, int *code)
-{
-    ((MPI_Comm_errhandler_function *)function)(&(MPI_Comm){handle}, code);
-}
-
 int mpi_comm_create_errhandler(MPI_Comm_errhandler_function *comm_errhandler_fn,
                                struct errhandler **errhandler)
 {
-    return errhandler_new(&comm_class, (any_function *)comm_errhandler_fn, call_for_comm,
-                          errhandler);
+    return errhandler_new(&comm_class, (any_function *)comm_errhandler_fn, errhandler);
 }
 
 int mpi_comm_set_errhandler(struct comm *comm, struct errhandler *errhandler)
@@ -142,16 +138,10 @@ int mpi_comm_call_errhandler(struct comm *comm, int errorcode)
     return errhandler_call(comm, "MPI_Comm_call_errhandler", errorcode);
 }
 
-static void call_for_session(any_function *function, void *handle, int *code)
-{
-    ((MPI_Session_errhandler_function *)function)(&(MPI_Session){handle}, code);
-}
-
 int mpi_session_create_errhandler(MPI_Session_errhandler_function *session_errhandler_fn,
                                   struct errhandler **errhandler)
 {
-    return errhandler_new(&session_class, (any_function *)session_errhandler_fn, call_for_session,
-                          errhandler);
+    return errhandler_new(&session_class, (any_function *)session_errhandler_fn, errhandler);
 }
 
 int mpi_session_set_errhandler(struct session *session, struct errhandler *errhandler)

@@ -2,12 +2,8 @@
 #ifndef KEEL_ERROR_HANDLER_H
 #define KEEL_ERROR_HANDLER_H
 
+#include "binding/bridge.h"
 #include "error/error.h"
-
-typedef void any_function(void);
-
-/* Calls a user's function as its language, its ABI and its kind of object want. */
-typedef void errhandler_adapter(any_function *function, void *handle, int *code);
 
 struct errhandler {
     struct object object;
@@ -16,7 +12,7 @@ struct errhandler {
     /* Of a user's handler. */
     const struct object_class *serves;
     any_function *function;
-    errhandler_adapter *adapter;
+    const struct adapters *adapters;
 };
 
 extern struct object_class errhandler_class;
@@ -28,7 +24,7 @@ struct object *errhandler_default_object(void);
 struct errhandler *errhandler_initial(void);
 
 int errhandler_new(const struct object_class *serves, any_function *function,
-                   errhandler_adapter *adapter, struct errhandler **errhandler);
+                   struct errhandler **errhandler);
 
 /* Checks that the handler may be set on objects of this class. */
 int errhandler_check(const struct errhandler *errhandler, const struct object_class *class);

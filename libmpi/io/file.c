@@ -158,16 +158,10 @@ int mpi_file_get_atomicity(struct file *fh, int *flag)
     return MPI_SUCCESS;
 }
 
-static void call_for_file(any_function *function, void *handle, int *code)
-{
-    ((MPI_File_errhandler_function *)function)(&(MPI_File){handle}, code);
-}
-
 int mpi_file_create_errhandler(MPI_File_errhandler_function *file_errhandler_fn,
                                struct errhandler **errhandler)
 {
-    return errhandler_new(&file_class, (any_function *)file_errhandler_fn, call_for_file,
-                          errhandler);
+    return errhandler_new(&file_class, (any_function *)file_errhandler_fn, errhandler);
 }
 
 int mpi_file_set_errhandler(struct file *file, struct errhandler *errhandler)

@@ -13,11 +13,10 @@
 struct representation {
     char name[MPI_MAX_DATAREP_STRING];
 
-    /* Of a registered one. The arrays are indexed by whether an access writes. */
-    MPI_Datarep_extent_function *extent_of;
-    MPI_Datarep_conversion_function *convert[2];
-    MPI_Datarep_conversion_function_c *convert_large[2];
-    void *state;
+    /* Of a registered one. The array is indexed by whether an access writes. */
+    const struct adapters *adapters;
+    struct user_callback extent_of;
+    struct user_callback convert[2];
     SLIST_ENTRY(representation) entry;
 };
 
@@ -58,7 +57,8 @@ static int stored_size(const void *context, struct datatype *basic, MPI_Aint *si
 
     *size = 0;
     unlock();
-    int code = representation->extent_of(handle, size, representation->state);
+    int code = representation->adapters->stored_extent(representation->extent_of,
+                                                       (native_handle)handle, size);
     lock();
 
     if (code || *size < 1)
@@ -103,22 +103,29 @@ bool representation_convert(const struct representation *representation, bool wr
                             const struct elements *memory, MPI_Count first, MPI_Count end,
                             char *stored, size_t size)
 {
-    void *buffer = (void *)memory->buffer;
-
-    if (representation->convert[writes])
-        return representation->convert[writes](buffer, object_handle(memory->type),
-                                               (int)(end - first), stored, first,
-                                               representation->state) == MPI_SUCCESS;
-    if (representation->convert_large[writes])
-        return representation->convert_large[writes](buffer, object_handle(memory->type),
-                                                     end - first, stored, first,
-                                                     representation->state) == MPI_SUCCESS;
+    if (representation->convert[writes].function)
+        return representation->adapters->convert(representation->convert[writes],
+                                                 (void *)memory->buffer,
+                                                 (native_handle)object_handle(memory->type),
+                                                 end - first, stored, first) == MPI_SUCCESS;
     return convert_ourselves(representation, writes, memory, first, end, stored, size);
 }
 
-static int enrol(const char *name, struct representation representation)
+void representation_adapt(const char *name, const struct adapters *adapters)
 {
-    if (!name || !representation.extent_of)
+    ((struct representation *)representation_named(name))->adapters = adapters;
+}
+
+static int enrol(const char *name, any_function *read, any_function *write, bool is_large,
+                 MPI_Datarep_extent_function *extent_of, void *state)
+{
+    struct representation representation = {
+        .adapters = &c_adapters,
+        .extent_of = {(any_function *)extent_of, state, false},
+        .convert = {{read, state, is_large}, {write, state, is_large}},
+    };
+
+    if (!name || !extent_of)
         return check_pointer(name ? "dtype_file_extent_fn" : "datarep", NULL);
     if (strlen(name) >= sizeof representation.name)
         return fail(MPI_ERR_ARG, "datarep is longer than MPI_MAX_DATAREP_STRING allows");
@@ -139,13 +146,9 @@ int mpi_register_datarep(const char *datarep, MPI_Datarep_conversion_function *r
                          MPI_Datarep_conversion_function *write_conversion_fn,
                          MPI_Datarep_extent_function *dtype_file_extent_fn, void *extra_state)
 {
-    struct representation representation = {
-        .extent_of = dtype_file_extent_fn,
-        .convert = {read_conversion_fn, write_conversion_fn},
-        .state = extra_state,
-    };
-
-    return blame_null_file(enrol(datarep, representation));
+    return blame_null_file(enrol(datarep, (any_function *)read_conversion_fn,
+                                 (any_function *)write_conversion_fn, false, dtype_file_extent_fn,
+                                 extra_state));
 }
 
 int mpi_register_datarep_c(const char *datarep,
@@ -153,11 +156,7 @@ int mpi_register_datarep_c(const char *datarep,
                            MPI_Datarep_conversion_function_c *write_conversion_fn,
                            MPI_Datarep_extent_function *dtype_file_extent_fn, void *extra_state)
 {
-    struct representation representation = {
-        .extent_of = dtype_file_extent_fn,
-        .convert_large = {read_conversion_fn, write_conversion_fn},
-        .state = extra_state,
-    };
-
-    return blame_null_file(enrol(datarep, representation));
+    return blame_null_file(enrol(datarep, (any_function *)read_conversion_fn,
+                                 (any_function *)write_conversion_fn, true, dtype_file_extent_fn,
+                                 extra_state));
 }

@@ -2,6 +2,7 @@
 #ifndef KEEL_IO_REPRESENTATION_H
 #define KEEL_IO_REPRESENTATION_H
 
+#include "binding/bridge.h"
 #include "datatype/datatype.h"
 
 struct representation;
@@ -28,5 +29,8 @@ int representation_of_type(const struct representation *representation, struct d
 bool representation_convert(const struct representation *representation, bool writes,
                             const struct elements *memory, MPI_Count first, MPI_Count end,
                             char *stored, size_t size);
+
+/* Says how the callbacks of a registered one are called. */
+void representation_adapt(const char *name, const struct adapters *adapters);
 
 #endif

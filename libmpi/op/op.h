@@ -2,12 +2,9 @@
 #ifndef KEEL_OP_OP_H
 #define KEEL_OP_OP_H
 
+#include "binding/bridge.h"
 #include "datatype/datatype.h"
 #include "op/kernels.h"
-
-/* Calls a user's function in its own language and ABI. `count` is within the op's `count_limit`. */
-typedef void op_adapter(void (*function)(void), void *in, void *inout, MPI_Count count,
-                        MPI_Datatype type);
 
 struct op {
     struct object object;
@@ -19,9 +16,8 @@ struct op {
     unsigned families;
 
     /* A user's. */
-    void (*function)(void);
-    op_adapter *adapter;
-    MPI_Count count_limit;
+    struct user_callback callback;
+    const struct adapters *adapters;
 };
 
 extern struct object_class op_class;

@@ -9,7 +9,7 @@ int reduction_of(struct reduction *reduction, struct op *op, struct datatype *ty
 {
     if (likely(op->families))
         return reduction_of_predefined(&reduction->packed, op, type);
-    if (!op->function)
+    if (!op->callback.function)
         return fail(MPI_ERR_OP, "op is %s, which is only for one-sided operations", op->name);
 
     *reduction = (struct reduction){
@@ -50,7 +50,7 @@ int mpi_reduce_local(const void *inbuf, void *inoutbuf, MPI_Count count, struct 
     if (inbuf == inoutbuf)
         return fail(MPI_ERR_BUFFER, "inbuf and inoutbuf are the same");
 
-    if (op->function)
+    if (op->callback.function)
         op_call_user(op, datatype, inbuf, inoutbuf, count);
     else if (in.type)
         combine_with_gaps(&reduction.packed, &in, &inout);

@@ -14,20 +14,7 @@
 /* An element keeps its place within a span of this size, so that its members stay aligned. */
 #define ALIGNMENT _Alignof(max_align_t)
 
-static void call_with_int(void (*function)(void), void *in, void *inout, MPI_Count count,
-                          MPI_Datatype type)
-{
-    ((MPI_User_function *)function)(in, inout, &(int){(int)count}, &type);
-}
-
-static void call_with_count(void (*function)(void), void *in, void *inout, MPI_Count count,
-                            MPI_Datatype type)
-{
-    ((MPI_User_function_c *)function)(in, inout, &count, &type);
-}
-
-static int create(void (*function)(void), op_adapter *adapter, MPI_Count count_limit, bool commutes,
-                  struct op **op)
+static int create(any_function *function, bool is_large, bool commutes, struct op **op)
 {
     *op = malloc(sizeof **op);
     if (!*op)
@@ -36,26 +23,25 @@ static int create(void (*function)(void), op_adapter *adapter, MPI_Count count_l
     **op = (struct op){
         .object = NEW_OBJECT(&op_class),
         .commutes = commutes,
-        .function = function,
-        .adapter = adapter,
-        .count_limit = count_limit,
+        .callback = {.function = function, .is_large = is_large},
+        .adapters = &c_adapters,
     };
     return MPI_SUCCESS;
 }
 
 int mpi_op_create(MPI_User_function *user_fn, int commute, struct op **op)
 {
-    return create((void (*)(void))user_fn, call_with_int, INT_MAX, commute, op);
+    return create((any_function *)user_fn, false, commute, op);
 }
 
 int mpi_op_create_c(MPI_User_function_c *user_fn, int commute, struct op **op)
 {
-    return create((void (*)(void))user_fn, call_with_count, INT64_MAX, commute, op);
+    return create((any_function *)user_fn, true, commute, op);
 }
 
 int mpi_op_free(struct op *op)
 {
-    if (!op->function)
+    if (!op->callback.function)
         return fail(MPI_ERR_OP, "op is %s, which is predefined and cannot be freed", op->name);
     return MPI_SUCCESS;
 }
@@ -77,15 +63,15 @@ void op_call_user(const struct op *op, struct datatype *type, const void *in, vo
 {
     /* The user may have freed the datatype's handle since the call began. */
     bool published = object_publish(object_retain(type)) == MPI_SUCCESS;
-    MPI_Datatype handle = object_handle(type);
+    native_handle handle = (native_handle)object_handle(type);
     struct op copy = *op;
     MPI_Aint extent = type->extent;
 
     unlock();
     for (MPI_Count done = 0, part; done < count; done += part) {
-        part = MIN(count - done, copy.count_limit);
-        copy.adapter(copy.function, displaced(in, done * extent), displaced(inout, done * extent),
-                     part, handle);
+        part = MIN(count - done, copy.callback.is_large ? INT64_MAX : INT_MAX);
+        copy.adapters->combine(copy.callback, displaced(in, done * extent),
+                               displaced(inout, done * extent), part, handle);
     }
     lock();
 

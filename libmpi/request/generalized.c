@@ -1,4 +1,5 @@
 /* Generalized requests, whose operation is the user's own. */
+#include "binding/bridge.h"
 #include "engine/lock.h"
 #include "error/error.h"
 #include "procedures.h"
@@ -8,10 +9,10 @@
 #include <stdlib.h>
 
 struct callbacks {
-    MPI_Grequest_query_function *query;
-    MPI_Grequest_free_function *free;
-    MPI_Grequest_cancel_function *cancel;
-    void *extra_state;
+    const struct adapters *adapters;
+    struct user_callback query;
+    struct user_callback free;
+    struct user_callback cancel;
 };
 
 static int outcome_of(const char *callback, int code)
@@ -23,11 +24,13 @@ static int query(struct request *request, MPI_Status *status)
 {
     struct callbacks callbacks = *(struct callbacks *)request->state;
     MPI_Status own = {0};
+    int code = MPI_SUCCESS;
 
     /* The callback always gets a status, and what it does to MPI_ERROR must not show. */
     status_set_empty(&own, false);
     unlock();
-    int code = callbacks.query ? callbacks.query(callbacks.extra_state, &own) : MPI_SUCCESS;
+    if (callbacks.query.function)
+        code = callbacks.adapters->query_request(callbacks.query, (struct native_status *)&own);
     lock();
 
     status_set(status, own.MPI_SOURCE, own.MPI_TAG, status_bytes(&own), status_cancelled(&own));
@@ -40,7 +43,9 @@ static int cancel(struct request *request)
     bool done = request->completion.done;
 
     unlock();
-    int code = callbacks.cancel ? callbacks.cancel(callbacks.extra_state, done) : MPI_SUCCESS;
+    int code = callbacks.cancel.function
+                   ? callbacks.adapters->cancel_request(callbacks.cancel, done)
+                   : MPI_SUCCESS;
     lock();
     return outcome_of("cancel_fn", code);
 }
@@ -51,7 +56,8 @@ static int dispose(struct request *request)
 
     free(request->state);
     unlock();
-    int code = callbacks.free ? callbacks.free(callbacks.extra_state) : MPI_SUCCESS;
+    int code =
+        callbacks.free.function ? callbacks.adapters->free_request(callbacks.free) : MPI_SUCCESS;
     lock();
     return outcome_of("free_fn", code);
 }
@@ -70,9 +76,18 @@ int mpi_grequest_start(MPI_Grequest_query_function *query_fn, MPI_Grequest_free_
     if (!*request)
         return MPI_ERR_NO_MEM;
 
-    *(struct callbacks *)(*request)->state =
-        (struct callbacks){query_fn, free_fn, cancel_fn, extra_state};
+    *(struct callbacks *)(*request)->state = (struct callbacks){
+        &c_adapters,
+        .query = {(any_function *)query_fn, extra_state, false},
+        .free = {(any_function *)free_fn, extra_state, false},
+        .cancel = {(any_function *)cancel_fn, extra_state, false},
+    };
     return MPI_SUCCESS;
+}
+
+void generalized_adapt(struct request *request, const struct adapters *adapters)
+{
+    ((struct callbacks *)request->state)->adapters = adapters;
 }
 
 int mpi_grequest_complete(struct request *request)

@@ -1,1 +1,1 @@
-mpi_sources += files('completion.c', 'generalized.c', 'request.c', 'status.c')
+mpi_sources += files('completion.c', 'generalized.c', 'request.c', 'status.c', 'watch.c')

@@ -4,7 +4,9 @@
 
 #include "engine/operation.h"
 
+struct adapters;
 struct request;
+struct request_watcher;
 
 /* Each member is optional, and gives an error code. */
 struct request_class {
@@ -59,6 +61,13 @@ int request_free_state(struct request *request);
 
 /* Disposes of a request that is done, or was never started. */
 int request_destroy(struct request *request);
+
+/* The request's class has `report` and `dispose`, and is not compared with any. False if memory has
+ * run out. */
+bool request_watch(struct request *request, struct request_watcher *watcher);
+
+/* Says how a generalized request's callbacks are called. */
+void generalized_adapt(struct request *request, const struct adapters *adapters);
 
 /* NULL unless the user holds this handle. */
 struct request *request_find(MPI_Request handle);

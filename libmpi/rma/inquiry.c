@@ -105,16 +105,10 @@ int mpi_win_get_name(struct win *win, char *win_name, int *resultlen)
     return MPI_SUCCESS;
 }
 
-static void call_for_window(any_function *function, void *handle, int *code)
-{
-    ((MPI_Win_errhandler_function *)function)(&(MPI_Win){handle}, code);
-}
-
 int mpi_win_create_errhandler(MPI_Win_errhandler_function *win_errhandler_fn,
                               struct errhandler **errhandler)
 {
-    return errhandler_new(&win_class, (any_function *)win_errhandler_fn, call_for_window,
-                          errhandler);
+    return errhandler_new(&win_class, (any_function *)win_errhandler_fn, errhandler);
 }
 
 int mpi_win_set_errhandler(struct win *win, struct errhandler *errhandler)
@@ -136,8 +130,8 @@ int mpi_win_create_keyval(MPI_Win_copy_attr_function *win_copy_attr_fn,
                           MPI_Win_delete_attr_function *win_delete_attr_fn, int *win_keyval,
                           void *extra_state)
 {
-    return keyval_create_in_c(&win_class, (any_callback *)win_copy_attr_fn,
-                              (any_callback *)win_delete_attr_fn, extra_state, win_keyval);
+    return keyval_create(&win_class, (any_function *)win_copy_attr_fn,
+                         (any_function *)win_delete_attr_fn, extra_state, win_keyval);
 }
 
 int mpi_win_free_keyval(int *win_keyval)

@@ -175,7 +175,7 @@ static int accumulation(struct access *access, struct op *op, struct datatype *o
     access->op = op;
     access->basic = target_type->basic;
 
-    if (unlikely(op->function))
+    if (unlikely(op->callback.function))
         return fail(MPI_ERR_OP, "op is the user's own, but only predefined ones are allowed here");
     if (unlikely(access->effect.reads_only && !result_type))
         return fail(MPI_ERR_OP, "op is MPI_NO_OP, which is only for calls that fetch");

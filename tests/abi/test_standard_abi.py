@@ -60,7 +60,7 @@ def test_constants_and_prototypes_agree(keel, mpich, mpich_header, tmp_path):
     """MPICH departs from the Forum's header in the count of the two partitioned calls."""
     header = (keel.prefix / "include/mpi.h").read_text()
     prototypes = re.findall(r"^\w+ MPI_(?!Psend_init|Precv_init)\w+\(.*;$", header, re.MULTILINE)
-    constants = re.findall(r"^#define (MPI_\w+) (.+)$", header, re.MULTILINE)
+    constants = re.findall(r"^#define (MPI_\w+) (.*\d\)*)$", header, re.MULTILINE)
     assert len(prototypes) > 100 and len(constants) > 300
 
     checks = "".join(f'if ({name} != {value}) puts("{name}");\n' for name, value in constants)

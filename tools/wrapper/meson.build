@@ -13,6 +13,22 @@ wrappers = [
    'compiler': cc.get_id() == 'clang' ? 'clang++' : 'c++'},
 ]
 
+# mpif.h has no interfaces, so gfortran would refuse two calls with buffers of different types.
+fortran_flags = ['-fallow-argument-mismatch']
+if gfortran.found()
+  wrappers += {'name': 'mpifort', 'aliases': ['mpif90', 'mpif77'], 'language': 'Fortran',
+               'prefix': 'FC', 'compiler': gfortran.full_path(), 'libraries': 'keel-fortran mpi_abi',
+               'compile_flags': fortran_flags}
+  pkgconfig.generate(
+    name: 'Keel MPI',
+    filebase: 'mpi-fort',
+    description: 'The Message Passing Interface for Fortran',
+    extra_cflags: sanitizer_flags + fortran_flags,
+    variables: {'fmoddir': '${includedir}'},
+    libraries: ['-L${libdir}', '-Wl,-rpath,${libdir}', '-lkeel-fortran', '-lmpi_abi', sanitizer_flags],
+  )
+endif
+
 foreach wrapper : wrappers
   definitions = {
     'NAME': wrapper['name'],
@@ -20,7 +36,8 @@ foreach wrapper : wrappers
     'VARIABLE': wrapper['prefix'],
     'OPTION': wrapper['prefix'].to_lower(),
     'COMPILER': wrapper['compiler'],
-    'LIBRARIES': 'mpi_abi',
+    'LIBRARIES': wrapper.get('libraries', 'mpi_abi'),
+    'COMPILE_FLAGS': ' '.join(wrapper.get('compile_flags', [])),
     'FLAGS': ' '.join(sanitizer_flags),
     'VERSION': meson.project_version(),
   }

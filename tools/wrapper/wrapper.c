@@ -184,8 +184,10 @@ static void build(struct command *command, const struct request *request, unsign
     /* A sanitizer's library has to be in the program, if it is in Keel. */
     if (parts & (COMPILE_FLAGS | LINK_FLAGS))
         add_each(command, "", WRAPPER_FLAGS);
-    if (parts & COMPILE_FLAGS)
+    if (parts & COMPILE_FLAGS) {
+        add_each(command, "", WRAPPER_COMPILE_FLAGS);
         add_option(command, "-I", keel_folder(KEEL_INCLUDEDIR));
+    }
 
     for (size_t index = 0; (parts & ARGUMENTS) && index < request->arguments.count; index++)
         add_word(command, request->arguments.words[index]);

@@ -1,11 +1,14 @@
 """Writes mpi.h."""
 
 from collections import defaultdict
+from pathlib import Path
 
 from .table import Constant, Parameter, Procedure
 
+TEMPLATE = Path(__file__).parent.parent / "mpi.h.in"
+
 # An input of these kinds is passed by address too.
-BY_ADDRESS = ("buffer", "string", "status", "weights")
+BY_ADDRESS = ("buffer", "string", "label", "status", "weights")
 # The standard leaves `const` off arrays of these kinds.
 NEVER_CONST = ("range", "argument", "arguments")
 ENUMERATIONS = ("MPI_T_source_order", "MPI_T_cb_safety")
@@ -37,6 +40,11 @@ def signature(procedure: Procedure, prefix: str) -> str:
 
 
 def definition(constant: Constant) -> str:
+    if constant.symbol:
+        return (
+            f"extern char {constant.symbol}[];\n"
+            f"#define {constant.name} (({constant.c_type}){constant.symbol})"
+        )
     if constant.c_type != "int":
         return f"#define {constant.name} (({constant.c_type}){constant.value})"
     value = f"({constant.value})" if constant.value < 0 else constant.value
@@ -58,15 +66,18 @@ def constant_group(heading: str, constants: list[Constant]) -> str:
 
 
 def public_header(
-    template: str, version: str, constants: dict[str, list[Constant]], procedures: list[Procedure]
+    types: Path, version: str, constants: dict[str, list[Constant]], procedures: list[Procedure]
 ) -> str:
+    """`types` is the file that declares the binary interface's handles and status."""
     groups = [constant_group(heading, group) for heading, group in constants.items()]
     prototypes = [
         "\n".join(f"{signature(procedure, prefix)};" for procedure in procedures)
         for prefix in ("MPI", "PMPI")
     ]
     return (
-        template.replace("@version@", version)
+        TEMPLATE.read_text(encoding="utf-8")
+        .replace("@types@", types.read_text(encoding="utf-8").strip())
+        .replace("@version@", version)
         .replace("@constants@", "\n\n".join(groups))
         .replace("@prototypes@", "\n\n".join(prototypes))
     )

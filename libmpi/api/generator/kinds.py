@@ -2,6 +2,42 @@
 
 from dataclasses import dataclass
 
+HANDLE_CLASSES = "comm datatype errhandler file group info message op request session win".split()
+
+# The constants whose values differ between binary interfaces, by what follows MPI_ in their names.
+ENUMERATIONS = {
+    "amode": "MODE_(?!NO).*",
+    "assert": "MODE_NO.*",
+    "bind": "T_BIND_.*",
+    "buffer": "IN_PLACE|BUFFER_AUTOMATIC",
+    "combiner": "COMBINER_.*",
+    "comparison": "IDENT|CONGRUENT|SIMILAR|UNEQUAL",
+    "darg": "DISTRIBUTE_DFLT_DARG",
+    "distribution": "DISTRIBUTE_(NONE|BLOCK|CYCLIC)",
+    "error_class": "(T_)?ERR_(?!LASTCODE).*",
+    "flavor": "WIN_FLAVOR_.*",
+    "keyval": "KEYVAL_INVALID|TAG_UB|IO|HOST|WTIME_IS_GLOBAL|APPNUM|LASTUSEDCODE|UNIVERSE_SIZE"
+    "|WIN_(BASE|DISP_UNIT|SIZE|CREATE_FLAVOR|MODEL)",
+    "lock_type": "LOCK_.*",
+    "model": "WIN_UNIFIED|WIN_SEPARATE",
+    "order": "ORDER_.*",
+    "pvar": "T_PVAR_ALL_HANDLES",
+    "rank": "ANY_SOURCE|PROC_NULL|ROOT",
+    "safety": "T_CB_REQUIRE_.*",
+    "scope": "T_SCOPE_.*",
+    "source_order": "T_SOURCE_.*",
+    "split_type": "COMM_TYPE_.*",
+    "tag": "ANY_TAG",
+    "thread_level": "THREAD_.*",
+    "topology": "CART|GRAPH|DIST_GRAPH",
+    "typeclass": "TYPECLASS_.*",
+    "var_class": "T_PVAR_CLASS_.*",
+    "verbosity": "T_VERBOSITY_.*",
+    "view_offset": "DISPLACEMENT_CURRENT",
+    "weights": "UNWEIGHTED|WEIGHTS_EMPTY",
+    "whence": "SEEK_.*",
+}
+
 
 @dataclass(frozen=True)
 class Kind:
@@ -14,6 +50,14 @@ class Kind:
     # For a handle, the struct behind it.
     struct: str = ""
     has_error_handler: bool = False
+    # The key in ENUMERATIONS of the constants that it may hold.
+    enumeration: str = ""
+
+    @property
+    def handle_class(self) -> str:
+        """Empty unless it is a handle."""
+        name = self.c_type.removeprefix("MPI_").lower()
+        return name if name in HANDLE_CLASSES else ""
 
 
 def handle(name: str, check: str = "", has_error_handler: bool = False) -> Kind:
@@ -23,6 +67,17 @@ def handle(name: str, check: str = "", has_error_handler: bool = False) -> Kind:
 
 
 KINDS = {
+    # Each enumeration is a kind of int, unless a line below says more.
+    **{name: Kind("int", enumeration=name) for name in ENUMERATIONS},
+    "error": Kind("int", enumeration="error"),
+    "status_tag": Kind("int", enumeration="tag"),
+    "view_offset": Kind("MPI_Offset", enumeration="view_offset"),
+    # Ints that a binding treats in a way of their own.
+    "argc": Kind("int"),
+    "contents": Kind("int"),
+    "errcodes": Kind("int"),
+    "index": Kind("int"),
+    "string_size": Kind("int"),
     # Numbers.
     "int": Kind("int"),
     "logical": Kind("int"),
@@ -41,31 +96,40 @@ KINDS = {
     "displacement": Kind("int", "MPI_Aint"),
     "bytes": Kind("MPI_Aint", "MPI_Count"),
     # Ranks and tags.
-    "dest": Kind("int", check="check_dest", needs=("comm",)),
-    "source": Kind("int", check="check_source", needs=("comm",)),
-    "root": Kind("int", check="check_root", needs=("comm",)),
+    "dest": Kind("int", check="check_dest", needs=("comm",), enumeration="rank"),
+    "source": Kind("int", check="check_source", needs=("comm",), enumeration="rank"),
+    "root": Kind("int", check="check_root", needs=("comm",), enumeration="rank"),
     "tag": Kind("int", check="check_tag"),
-    "any_tag": Kind("int", check="check_any_tag"),
+    "any_tag": Kind("int", check="check_any_tag", enumeration="tag"),
     # Memory.
-    "buffer": Kind("void"),
+    "buffer": Kind("void", enumeration="buffer"),
+    # Places for the address of new memory or of a detached buffer, an attribute, and a LOGICAL.
+    "address": Kind("void"),
+    "detached": Kind("void"),
+    "attribute": Kind("void"),
+    "boolean": Kind("void"),
+    "attribute_value": Kind("void *"),
     "string": Kind("char"),
+    # A string whose leading blanks count in Fortran, and one that is useless if it is cut short.
+    "label": Kind("char"),
+    "port": Kind("char"),
     "status": Kind("MPI_Status"),
     "pointer": Kind("void *"),
     "argument": Kind("char *"),
     "arguments": Kind("char **"),
     # An array that is declared as a pointer, or compilers would warn of MPI_UNWEIGHTED.
-    "weights": Kind("int"),
+    "weights": Kind("int", enumeration="weights"),
     "range": Kind("int"),
     "varargs": Kind("..."),
     # What the tool interface passes as it is.
     "t_enum": Kind("MPI_T_enum"),
     "t_cvar": Kind("MPI_T_cvar_handle"),
-    "t_pvar": Kind("MPI_T_pvar_handle"),
+    "t_pvar": Kind("MPI_T_pvar_handle", enumeration="pvar"),
     "t_session": Kind("MPI_T_pvar_session"),
     "t_registration": Kind("MPI_T_event_registration"),
     "t_instance": Kind("MPI_T_event_instance"),
-    "t_safety": Kind("MPI_T_cb_safety"),
-    "t_order": Kind("MPI_T_source_order"),
+    "t_safety": Kind("MPI_T_cb_safety", enumeration="safety"),
+    "t_order": Kind("MPI_T_source_order", enumeration="source_order"),
     "t_datatype": Kind("MPI_Datatype"),
     # Handles.
     "comm": handle("comm", has_error_handler=True),

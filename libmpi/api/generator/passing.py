@@ -52,9 +52,9 @@ def plain(parameter: Parameter) -> Passing:
     name, kind = parameter.name, parameter.kind
     result = as_given(parameter)
 
-    if parameter.described_by:
+    if parameter.kind_name == "buffer" and parameter.described_by:
         result.checks = [(MEMORY, f'check_buffer("{name}", {name}, {parameter.described_by})')]
-    elif parameter.kind_name == "buffer":
+    elif kind.c_type == "void":
         pass
     elif parameter.direction != "in" or parameter.kind_name in BY_ADDRESS:
         result.checks = not_null(parameter, MEMORY)

@@ -8,12 +8,14 @@ from pathlib import Path
 from .kinds import Kind, kind_named
 
 ROW = re.compile(
-    r"(?P<name>\w+)\((?P<parameters>.*)\)(?P<flags>( (hot|waits|collective|direct|cast|tool))*)"
+    r"(?P<name>\w+)\((?P<parameters>.*)\)"
+    r"(?P<flags>( (hot|waits|collective|direct|cast|tool|lasts|old))*)"
     r"( -> (?P<result>\w+))?( = (?P<shared>\w+))?"
 )
 PARAMETER = re.compile(
     r"((?P<name>\w+): )?((?P<direction>out|inout|free) )?(?P<kind>\w+)(?P<optional>\?)?"
-    r"(\[(?P<length>[^]]*)\]|\((?P<described_by>[^)]*)\))?( if (?P<condition>.+))?"
+    r"(\[(?P<length>[^]]*)\]|\((?P<described_by>[^)]*)\))?(\{(?P<extent>.*)\})?"
+    r"( if (?P<condition>.+))?"
 )
 
 
@@ -22,6 +24,7 @@ class Constant:
     name: str
     value: int
     c_type: str
+    symbol: str = ""  # of the object whose address it is in C
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Parameter:
     length: str | None  # None for a scalar
     described_by: str
     condition: str
+    extent: str  # how many elements a binding translates
     counted_by: str = ""  # for a datatype that describes a buffer, its count
 
 
@@ -97,7 +101,7 @@ def parse_row(row: str) -> Procedure:
 
 def parse_parameters(text: str) -> tuple[Parameter, ...]:
     parameters = [parse_parameter(part) for part in split_outside_brackets(text) if part]
-    pairs = (each.described_by.partition(", ") for each in parameters)
+    pairs = (each.described_by.partition(", ") for each in parameters if each.kind_name == "buffer")
     counts = {datatype: count for count, _, datatype in pairs if count.isidentifier()}
     return tuple(replace(each, counted_by=counts.get(each.name, "")) for each in parameters)
 
@@ -105,7 +109,7 @@ def parse_parameters(text: str) -> tuple[Parameter, ...]:
 def split_outside_brackets(text: str) -> Iterator[str]:
     depth = start = 0
     for index, character in enumerate(text):
-        depth += (character in "([") - (character in ")]")
+        depth += (character in "([{") - (character in ")]}")
         if character == "," and depth == 0:
             yield text[start:index].strip()
             start = index + 1
@@ -125,6 +129,7 @@ def parse_parameter(text: str) -> Parameter:
         length=match["length"],
         described_by=match["described_by"] or "",
         condition=match["condition"] or "",
+        extent=match["extent"] or match["length"] or "",
     )
 
 

@@ -1,0 +1,7 @@
+/* System calls without a C library. */
+#ifndef KEEL_REDIRECT_KERNEL_H
+#define KEEL_REDIRECT_KERNEL_H
+
+long call_kernel(long number, long first, long second, long third);
+
+#endif

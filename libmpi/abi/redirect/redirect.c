@@ -1,0 +1,148 @@
+/* An auditor for glibc's dynamic loader (see rtld-audit(7)), which mpiexec names in LD_AUDIT.
+ * Whatever asks for another MPI's library gets Keel's, in spite of any RPATH or full path.
+ *
+ * It has no C library: a second copy of that would slow every start, and trouble debuggers. */
+#include "base/compiler.h"
+#include "kernel.h"
+
+#include <limits.h>
+#include <link.h>
+#include <stdbool.h>
+#include <sys/syscall.h>
+
+#define OWN_NAME "/keel/abi/redirect.so"
+
+/* This file's folder with a slash, and then the name of the latest answer. The loader holds its
+ * lock while it asks. */
+static char path[PATH_MAX + 64];
+static size_t folder_length;
+
+/* What follows `start` in the text; NULL if the text does not begin so. */
+static const char *after(const char *text, const char *start)
+{
+    while (*start && *text == *start)
+        text++, start++;
+    return *start ? NULL : text;
+}
+
+static const char *base_name(const char *name)
+{
+    const char *base = name;
+
+    for (; *name; name++)
+        if (*name == '/')
+            base = name + 1;
+    return base;
+}
+
+static void find_folder_in(const char *list)
+{
+    size_t length = 0;
+
+    for (; *list && !folder_length; list++) {
+        if (*list == ':') {
+            length = 0;
+        } else if (length < PATH_MAX) {
+            path[length++] = *list;
+            if (*list == '/' && after(list, "/redirect.so") && length > sizeof "/keel/abi" - 1 &&
+                after(list - (sizeof "/keel/abi" - 1), OWN_NAME))
+                folder_length = length;
+        }
+    }
+}
+
+/* glibc gives constructors the arguments of main. */
+__attribute__((constructor)) static void find_folder(UNUSED int count, UNUSED char **arguments,
+                                                     char **environment)
+{
+    for (; environment && *environment; environment++)
+        if (after(*environment, "LD_AUDIT="))
+            find_folder_in(after(*environment, "LD_AUDIT="));
+}
+
+static char *in_folder(const char *name)
+{
+    char *end = path + folder_length;
+
+    while ((*end++ = *name++))
+        continue;
+    return path;
+}
+
+/* With or without further version numbers. */
+static bool is_named(const char *name, const char *soname)
+{
+    const char *rest = after(name, soname);
+
+    return rest && (!*rest || *rest == '.');
+}
+
+EXPORTED unsigned la_version(UNUSED unsigned version)
+{
+    return folder_length ? 1 : 0;
+}
+
+EXPORTED char *la_objsearch(const char *name, UNUSED uintptr_t *cookie, unsigned stage)
+{
+    static const char *const replaced[] = {
+        "libmpi.so.12",
+        "libmpifort.so.12",
+        "libmpich.so.12",
+        "libmpichfort.so.12",
+        "libmpi.so.40",
+        "libmpi_mpifh.so.40",
+        "libmpi_usempi_ignore_tkr.so.40",
+    };
+
+    if (stage != LA_SER_ORIG)
+        return (char *)name;
+    if (is_named(name, "libmpi_abi.so.1"))
+        return in_folder("../../libmpi_abi.so.1");
+
+    for (size_t i = 0; i < LENGTH_OF(replaced); i++)
+        if (is_named(base_name(name), replaced[i]))
+            return in_folder(replaced[i]);
+    return (char *)name;
+}
+
+static const char *soname_of(const struct link_map *object)
+{
+    uintptr_t strings = 0;
+    uintptr_t offset = 0;
+
+    for (const ElfW(Dyn) *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
+        strings = entry->d_tag == DT_STRTAB ? entry->d_un.d_ptr : strings;
+        offset = entry->d_tag == DT_SONAME ? entry->d_un.d_val : offset;
+    }
+
+    /* The loader relocates the address, unless the section is read-only. */
+    if (strings < object->l_addr)
+        strings += object->l_addr;
+    return offset ? (const char *)(strings + offset) : "";
+}
+
+static void say(const char *text)
+{
+    long length = 0;
+
+    while (text[length])
+        length++;
+    call_kernel(SYS_write, 2, (long)text, length);
+}
+
+/* An MPI that came by another name or version would make each rank a world of its own. */
+EXPORTED unsigned la_objopen(struct link_map *object, UNUSED Lmid_t space, UNUSED uintptr_t *cookie)
+{
+    const char *soname = soname_of(object);
+    bool is_mpi = after(soname, "libmpi.so") || after(soname, "libmpich.so") ||
+                  after(soname, "libmpi-") || after(soname, "libmpich-");
+
+    if (is_mpi && !after(object->l_name, in_folder(""))) {
+        say("keel: this program loads another MPI, ");
+        say(object->l_name);
+        say(", in which each rank would be alone; try mpiexec --abi mpich or --abi openmpi, "
+            "or --abi none to allow it\n");
+        call_kernel(SYS_exit_group, 1, 0, 0);
+    }
+    return 0;
+}

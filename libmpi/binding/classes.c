@@ -1,0 +1,27 @@
+#include "binding/classes.h"
+
+#include "api/entry.h"
+
+static const struct object_class *const classes[CLASS_COUNT] = {
+    [CLASS_COMM] = &comm_class,
+    [CLASS_DATATYPE] = &datatype_class,
+    [CLASS_ERRHANDLER] = &errhandler_class,
+    [CLASS_FILE] = &file_class,
+    [CLASS_OP] = &op_class,
+    [CLASS_SESSION] = &session_class,
+    [CLASS_WIN] = &win_class,
+};
+
+const struct object_class *class_numbered(enum handle_class number)
+{
+    return classes[number];
+}
+
+enum handle_class number_of_class(const struct object_class *class)
+{
+    enum handle_class number = CLASS_COMM;
+
+    while (classes[number] != class)
+        number++;
+    return number;
+}
