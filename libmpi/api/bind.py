@@ -9,6 +9,7 @@ from generator.abi import handle_tables, predefined_objects, read_abi, translati
 from generator.fortran_entries import fortran_entries
 from generator.fortran_interfaces import include_file, modules
 from generator.header import public_header
+from generator.output import write_if_changed
 from generator.standin import as_others_declare, standin_entries
 from generator.table import read_constants, read_procedures
 
@@ -53,7 +54,7 @@ def main() -> None:
         ),
     }
     for path in options.outputs:
-        path.write_text(makers[path.name](), encoding="utf-8")
+        write_if_changed(path, makers[path.name]())
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from generator.entries import entry_points, implementation_header
 from generator.header import public_header
+from generator.output import write_if_changed
 from generator.table import read_constants, read_procedures
 
 HERE = Path(__file__).parent
@@ -30,7 +31,7 @@ def main() -> None:
         **{f"{name}-entries.c": entry_points(chapter) for name, chapter in chapters.items()},
     }
     for name, text in outputs.items():
-        (options.folder / name).write_text(text, encoding="utf-8")
+        write_if_changed(options.folder / name, text)
 
 
 if __name__ == "__main__":

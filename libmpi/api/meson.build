@@ -16,7 +16,8 @@ generator_files = chapter_tables + files(
   'mpi.h.in', 'table/callbacks.txt', 'table/constants.txt', 'generator/abi.py',
   'generator/crossing.py', 'generator/entries.py', 'generator/fortran.py',
   'generator/fortran_entries.py', 'generator/fortran_interfaces.py', 'generator/header.py',
-  'generator/kinds.py', 'generator/passing.py', 'generator/standin.py', 'generator/table.py',
+  'generator/kinds.py', 'generator/output.py', 'generator/passing.py', 'generator/standin.py',
+  'generator/table.py',
 )
 
 # A command is [bind, the folder of a binary interface, bind_arguments].

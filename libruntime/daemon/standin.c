@@ -57,13 +57,17 @@ static bool preload(struct texts *environment, const char *abi, struct keel_erro
 bool arrange_standin(struct texts *environment, const char *path, struct keel_error *error)
 {
     const char *abi = find_variable(environment, "KEEL_LAUNCH_ABI");
+    enum linkage linkage = linkage_of(path);
+
+    if (linkage == LINKAGE_KEEL)
+        return true;
+
+    /* On another host, nothing may have needed the settings yet. */
+    if (!keel_core_start((const char *const *)node.place.settings.items, error))
+        return false;
 
     abi = abi && *abi ? abi : keel_text_setting("launch.abi");
     if (strcmp(abi, "none") == 0)
-        return true;
-
-    enum linkage linkage = linkage_of(path);
-    if (linkage == LINKAGE_KEEL)
         return true;
     if (linkage == LINKAGE_BUILT_IN && node.plan.size > 1)
         return keel_fail(

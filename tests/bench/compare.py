@@ -11,6 +11,7 @@ from collections import defaultdict
 from dataclasses import asdict, replace
 from pathlib import Path
 
+import existing
 import libraries
 from groups import Group, groups
 from job import Job, Sample
@@ -28,6 +29,12 @@ MOVED = 2
 Samples = dict[str, list[Sample]]
 
 
+def note_failure(name: str, row: str) -> None:
+    if name == "keel":
+        raise SystemExit(f"keel failed or ran out of time in {row}")
+    print(f"({name} failed or ran out of time in {row})", file=sys.stderr)
+
+
 def run_round(jobs: list[Job], row: str) -> dict[str, Sample]:
     for _ in range(TRIES):
         samples = {}
@@ -35,10 +42,8 @@ def run_round(jobs: list[Job], row: str) -> dict[str, Sample]:
             name = job.library.name
             if sample := job.time_whole() if row == WHOLE_JOB else job.time_row(row):
                 samples[name] = sample
-            elif name == "keel":
-                raise SystemExit(f"keel failed or ran out of time in {row}")
             else:
-                print(f"({name} failed or ran out of time in {row})", file=sys.stderr)
+                note_failure(name, row)
 
         jobs = [job for job in jobs if job.library.name in samples]
         distances = [sample.distance for sample in samples.values()]
@@ -85,9 +90,13 @@ def report(row: str, samples: Samples) -> None:
     print(f"  {row:34}{figures}{distance:10.0f}", flush=True)
 
 
-def run_group(jobs: list[Job], group: Group, rounds: int) -> dict[str, Samples]:
-    title = f"{group.name} ({group.ranks} ranks, {'kB' if group.name == 'memory' else 'ns'})"
+def print_title(name: str, ranks: int) -> None:
+    title = f"{name} ({ranks} ranks, {'kB' if name == 'memory' else 'ns'})"
     print(f"\n{title:36}{'keel':>14}{'fastest peer':>16}{'distance':>32}")
+
+
+def run_group(jobs: list[Job], group: Group, rounds: int) -> dict[str, Samples]:
+    print_title(group.name, group.ranks)
 
     results = {}
     try:
@@ -100,6 +109,41 @@ def run_group(jobs: list[Job], group: Group, rounds: int) -> dict[str, Samples]:
     return results
 
 
+def run_programs(
+    runner: existing.Runner, ranks: int, options: argparse.Namespace
+) -> dict[str, Samples]:
+    """Each program's only peer is the MPI that it was built for."""
+    keel = libraries.keel(options.prefix.absolute())
+    results: dict[str, Samples] = {}
+
+    for program in existing.programs(runner, options.peers.absolute()):
+        if not re.search(options.rows, program.row):
+            continue
+
+        samples = results[program.row] = defaultdict(list)
+        for library in [keel, program.peer] * options.rounds:
+            if sample := program.time(library, ranks):
+                samples[library.name].append(sample)
+            else:
+                note_failure(library.name, program.row)
+        report(program.row, samples)
+    return results
+
+
+def run_existing(folder: Path, options: argparse.Namespace) -> dict[str, dict[str, Samples]]:
+    runner = existing.Runner(folder, options.limit)
+    results = {}
+
+    if "bindings" in (options.groups or ["bindings"]):
+        prefix, peers = options.prefix.absolute(), options.peers.absolute()
+        existing.run_bindings(runner, prefix, peers, options.rounds)
+    for name, ranks in existing.PROGRAM_GROUPS.items():
+        if name in (options.groups or [name]):
+            print_title(name, ranks)
+            results[name] = run_programs(runner, ranks, options)
+    return results
+
+
 def summarise(title: str, ratios: list[float]) -> None:
     known = [ratio for ratio in ratios if ratio > 0]
     if known:
@@ -109,9 +153,10 @@ def summarise(title: str, ratios: list[float]) -> None:
 
 def chosen_groups(options: argparse.Namespace) -> list[Group]:
     everything = groups(options.seed)
-    unknown = set(options.groups) - {group.name for group in everything}
+    known = [*(group.name for group in everything), "bindings", *existing.PROGRAM_GROUPS]
+    unknown = set(options.groups) - set(known)
     if unknown:
-        names = ", ".join(group.name for group in everything)
+        names = ", ".join(known)
         raise SystemExit(f"there is no group {', '.join(sorted(unknown))}; choose from {names}")
 
     chosen = []
@@ -160,6 +205,9 @@ def main() -> None:
             group_ratios = [ratio(samples) for samples in everything[group.name].values()]
             summarise(f"  {group.name}", group_ratios)
             ratios += group_ratios
+
+        # Most of a real program's time is not MPI's, so these stay out of the mean.
+        everything |= run_existing(Path(folder), options)
 
     summarise("\nall rows", ratios)
     if options.json:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 SOURCE = Path(__file__).with_name("bench.c")
 CONDA_PACKAGES = ("openmpi", "mpich", "impi_rt", "mvapich")
+MPI4PY_BUILDS = ("mpich", "openmpi")
 
 
 @dataclass
@@ -96,16 +97,22 @@ def from_conda(folder: Path) -> list[Library]:
     ]
 
 
+def debians_open_mpi() -> Library:
+    return open_mpi(
+        "deb-openmpi", ["mpicc.openmpi"], "mpiexec.openmpi", pml="ob1", btl="vader,self"
+    )
+
+
 def from_debian() -> list[Library]:
-    candidates = [
-        open_mpi("deb-openmpi", ["mpicc.openmpi"], "mpiexec.openmpi", pml="ob1", btl="vader,self"),
-        hydra("deb-mpich", ["mpicc.mpich", "-w"], "mpiexec.mpich"),
-    ]
+    candidates = [debians_open_mpi(), hydra("deb-mpich", ["mpicc.mpich", "-w"], "mpiexec.mpich")]
     return [library for library in candidates if shutil.which(library.compiler[0])]
 
 
 def install_peers(folder: Path) -> None:
-    for package in CONDA_PACKAGES:
-        if not (folder / package).exists():
-            command = ["micromamba", "create", "-qy", "-p", str(folder / package)]
-            subprocess.run([*command, "-c", "conda-forge", package], check=True)
+    environments = {package: [package] for package in CONDA_PACKAGES}
+    environments |= {f"mpi4py-{name}": ["mpi4py", name] for name in MPI4PY_BUILDS}
+
+    for name, packages in environments.items():
+        if not (folder / name).exists():
+            command = ["micromamba", "create", "-qy", "-p", str(folder / name)]
+            subprocess.run([*command, "-c", "conda-forge", *packages], check=True)

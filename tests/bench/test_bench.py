@@ -17,3 +17,5 @@ def test_every_kind_of_row_runs(keel, tmp_path):
         assert f"  {row} " in report
 
     assert "whole job" in output(*command, "job-2")
+    if not keel.sanitizer_flags:
+        assert "over C" in output(*command, "bindings")

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .kinds import ENUMERATIONS, HANDLE_CLASSES
+from .output import BANNER
 from .table import Constant, rows_of
 
-BANNER = "/* Generated from the API table. */"
 BIT_SETS = ("amode", "assert")
 HANDLE_TYPES = {f"MPI_{name.capitalize()}": name for name in HANDLE_CLASSES}
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from .header import public_declaration, signature
 from .kinds import KINDS
+from .output import BANNER
 from .passing import passing
 from .table import Parameter, Procedure
 
-BANNER = "/* Generated from the API table. */"
 HELD = ("comm", "datatype", "group", "info", "op")
 
 

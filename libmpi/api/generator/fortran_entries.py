@@ -4,7 +4,6 @@ The caller's argument is `user_NAME`, and what the C function gets is `NAME`. mp
 and pmpi_x_ calls PMPI_X, so a profiler in C sees each call once.
 """
 
-from .abi import BANNER
 from .crossing import Crossing, adaptation, class_of, crossing_body, function, is_callback, sibling
 from .entries import passed
 from .fortran import (
@@ -20,6 +19,7 @@ from .fortran import (
     sizeof_name,
     specific_name,
 )
+from .output import BANNER
 from .table import Parameter, Procedure
 
 # The declaration of each C parameter, by its name.

@@ -5,11 +5,11 @@ The caller's argument is `NAME`, and what Keel gets is `native_NAME`.
 
 from dataclasses import replace
 
-from .abi import BANNER
 from .crossing import Crossing, adaptation, class_of, crossing_body, function, sibling
 from .entries import passed
 from .header import BY_ADDRESS, public_declaration, signature
 from .kinds import Kind
+from .output import BANNER
 from .table import Parameter, Procedure
 
 # MPICH and Open MPI declare the count of these as an MPI_Count.
