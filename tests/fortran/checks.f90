@@ -6,6 +6,8 @@ contains
     logical, intent(in) :: holds
     character(*), intent(in) :: what
 
-    if (.not. holds) error stop 'failed: '//what
+    if (holds) return
+    print '(2a)', 'failed: ', what
+    error stop
   end subroutine
 end module

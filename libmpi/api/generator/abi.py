@@ -8,6 +8,7 @@ from .kinds import ENUMERATIONS, HANDLE_CLASSES
 from .output import BANNER
 from .table import Constant, rows_of
 
+NATIVE_BLOCK_OF_19 = 19 - 2**31  # as in binding/bridge.h
 BIT_SETS = ("amode", "assert")
 HANDLE_TYPES = {f"MPI_{name.capitalize()}": name for name in HANDLE_CLASSES}
 
@@ -56,7 +57,7 @@ def read_abi(folder: Path, constants: dict[str, list[Constant]]) -> Abi:
     )
 
 
-def switch(name: str, cases: dict[int, int | str]) -> str:
+def switch(name: str, cases: dict[int, int]) -> str:
     changes = {value: result for value, result in cases.items() if value != result}
     lines = [f"static inline int64_t {name}(int64_t value)", "{"]
     if changes:
@@ -68,8 +69,8 @@ def switch(name: str, cases: dict[int, int | str]) -> str:
 
 
 def enumeration(abi: Abi, name: str, members: list[Constant]) -> list[str]:
-    exports: dict[int, int | str] = {each.value: abi.value_of(each) for each in members}
-    imports: dict[int, int | str] = {}
+    exports: dict[int, int] = {each.value: abi.value_of(each) for each in members}
+    imports: dict[int, int] = {}
     for member in members:
         for value in [abi.value_of(member), *(fact.value for fact in abi.facts_about(member))]:
             imports.setdefault(value, member.value)
@@ -78,10 +79,10 @@ def enumeration(abi: Abi, name: str, members: list[Constant]) -> list[str]:
     # places with a number that the translation has set free.
     clashing = sorted(exports.keys() - imports.keys())
     free = sorted(imports.keys() - exports.keys())
-    if name == "darg" and clashing:
-        imports[clashing[0]] = "NATIVE_BLOCK_OF_19"
-    for clash, spare in zip(clashing, free):
-        imports.setdefault(clash, spare)
+    for clash, spare in zip(
+        clashing, [NATIVE_BLOCK_OF_19] if name == "darg" else free, strict=False
+    ):
+        imports[clash] = spare
         exports[spare] = clash
     return [switch(f"import_{name}", imports), switch(f"export_{name}", exports)]
 
