@@ -102,11 +102,17 @@ def test_rpms(keel, needs, listing, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def debs(needs, tmp_path_factory):
+def debs(keel, needs, tmp_path_factory):
     needs("dh", "dpkg-buildpackage")
     folder = tmp_path_factory.mktemp("debs")
-    slowly(MAKE, "deb", "--output", folder)
+    slowly(MAKE, "deb", "--tree", keel.prefix, "--output", folder)
     return folder
+
+
+def test_one_command_builds_and_packs(needs, tmp_path):
+    needs("dh", "dpkg-buildpackage")
+    made = slowly(MAKE, "deb", "-Doptimization=0", "-Db_lto=false", "--output", tmp_path)
+    assert f"{tmp_path}/keel-transport-shm_" in made
 
 
 def test_lintian_finds_no_error(needs, debs):
