@@ -48,7 +48,7 @@ WAYS = [
 # Soft-RoCE has small queues, and its datagrams do not bear the address that UCX expects.
 GUEST_WAYS = [
     Way("verbs", {}),
-    Way("ofi-verbs", {"KEEL_TRANSPORT_OFI_PROVIDER": "verbs", "FI_UNIVERSE_SIZE": "4"}),
+    Way("ofi-verbs", {"KEEL_TRANSPORT_OFI_PROVIDER": "verbs", "FI_UNIVERSE_SIZE": "64"}),
     Way("ucx-rc", {"UCX_TLS": "rc,ud", "UCX_UD_VERBS_ETH_DGID_CHECK": "n"}),
 ]
 
