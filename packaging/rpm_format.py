@@ -8,8 +8,8 @@ from commands import run
 from contents import Package
 from layout import Layout, Release
 
-# Nothing is stripped, since debuggers need mpiexec's types. Plugins, and the libraries that stand in
-# for others, must satisfy no other package.
+# Nothing is stripped, since debuggers need mpiexec's types. Plugins, and the libraries that stand
+# in for others, must satisfy no other package.
 PREAMBLE = """\
 %global debug_package %{{nil}}
 %global _build_id_links none
