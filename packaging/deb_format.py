@@ -57,13 +57,13 @@ def maintainer_scripts(layout: Layout, triplet: str) -> dict[str, str]:
         words += [slave_words(slave, triplet) for slave in slaves]
         install = " \\\n        ".join(["update-alternatives --quiet", *map(shlex.join, words)])
         remove = shlex.join(["update-alternatives", "--remove", group, str(master.target)])
-        is_there = f"[ -e {shlex.quote(str(master.target))} ]"
+        renew = f"[ ! -e {shlex.quote(str(master.target))} ] || {install}"
 
         scripts[f"{master.package}.postinst"] += step("configure", install)
         scripts[f"{master.package}.prerm"] += step("remove", remove)
         for guest in sorted({slave.package for slave in slaves} - {master.package}):
-            scripts[f"{guest}.postinst"] += step("configure", install)
-            scripts[f"{guest}.postrm"] += step("remove", f"! {is_there} || {install}")
+            scripts[f"{guest}.postinst"] += step("configure", renew)
+            scripts[f"{guest}.postrm"] += step("remove", renew)
 
     return {name: f"#!/bin/sh\nset -e\n\n{text}#DEBHELPER#\n" for name, text in scripts.items()}
 

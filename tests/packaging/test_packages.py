@@ -138,7 +138,8 @@ class System:
         return ["unshare", "--mount", "sh", "-c", enter, self.root, *env, "sh", "-ec", script]
 
     def apt(self, words):
-        slowly(*self._command(f"apt-get -qq -y --no-install-recommends {words}"))
+        options = "-qq -y --no-install-recommends -oDpkg::Options::=--force-unsafe-io"
+        slowly(*self._command(f"apt-get {options} {words}"))
 
     def shell(self, script):
         return slowly(TESTS / "isolate", *self._command(script))
