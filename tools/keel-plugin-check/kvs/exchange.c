@@ -11,7 +11,7 @@
 
 /* What all ranks must agree on. */
 struct outlook {
-    int job_size;
+    int64_t job_size;
     uint64_t digest_of_nodes;
 };
 
@@ -132,10 +132,8 @@ void check_stranger(void)
 
 static struct outlook own_outlook(void)
 {
-    struct outlook outlook;
+    struct outlook outlook = {.job_size = membership.job_size};
 
-    memset(&outlook, 0, sizeof outlook);
-    outlook.job_size = membership.job_size;
     expect(membership.node_of, "it leaves node_of NULL");
 
     for (int rank = 0; rank < membership.job_size; rank++) {

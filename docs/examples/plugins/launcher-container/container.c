@@ -20,7 +20,6 @@ static bool reaches(const struct keel_destination *destination)
 /* Runs the words with `end` as stdin and stdout. Gives 0, or the errno value of the failure. */
 static int spawn(const char *const *words, int end, pid_t *process)
 {
-    extern char **environ;
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     sigset_t none;
