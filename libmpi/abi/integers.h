@@ -5,33 +5,7 @@
 
 #include "binding/bridge.h"
 
-/* No two predefined handles of a class agree in their low seven and their top two bits. */
-#define INTEGER_SLOT(integer) (((integer)&0x7f) | ((integer) >> 30 << 7))
-#define INTEGER_SLOTS 512
-
-#pragma GCC visibility push(hidden)
-
-extern const struct predefined {
-    unsigned integer;
-    unsigned native;
-} by_integer[CLASS_COUNT][INTEGER_SLOTS];
-
-extern const int integer_of_native[PREDEFINED_LIMIT];
-
-#pragma GCC visibility pop
-
-/* What is no handle becomes none in Keel either, and if possible keeps its value for the message.
- */
-static inline native_handle import_integer(enum handle_class of, unsigned tag, unsigned integer)
-{
-    const struct predefined *predefined = &by_integer[of][INTEGER_SLOT(integer)];
-
-    if (integer - (tag + FIRST_HANDLE) < HANDLE_LIMIT - FIRST_HANDLE)
-        return integer - tag;
-    if (likely(predefined->integer == integer))
-        return predefined->native;
-    return integer < HANDLE_LIMIT ? 0 : integer;
-}
+extern __attribute__((visibility("hidden"))) const int integer_of_native[PREDEFINED_LIMIT];
 
 static inline int export_integer(unsigned tag, native_handle native)
 {

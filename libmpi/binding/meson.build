@@ -5,9 +5,6 @@ c_adapters = files('c_adapters.c')
 
 # They are thin layers of many functions, so link-time optimisation would only cost time.
 binding_options = ['b_lto=false', 'debug=false']
-if get_option('optimization') != '0'
-  binding_options += 'optimization=1'
-endif
 binding_arguments = ['-fno-plt', '-Wno-missing-prototypes']
 
 subdir('standard')

@@ -41,6 +41,8 @@ static inline bool descriptor_has_gaps(const struct descriptor *descriptor)
 {
     ptrdiff_t size = (ptrdiff_t)descriptor->element_size;
 
+    if (descriptor->rank == 1)
+        return descriptor->dimensions[0].stride != 1 || descriptor->span != size;
     for (int i = 0; i < descriptor->rank; i++) {
         if (descriptor->dimensions[i].stride * descriptor->span != size)
             return true;
@@ -53,6 +55,8 @@ static inline bool c_descriptor_has_gaps(const CFI_cdesc_t *descriptor)
 {
     ptrdiff_t size = (ptrdiff_t)descriptor->elem_len;
 
+    if (descriptor->rank == 1)
+        return descriptor->dim[0].sm != size;
     for (int i = 0; i < descriptor->rank; i++) {
         if (descriptor->dim[i].sm != size)
             return true;

@@ -183,7 +183,16 @@ static int accumulation(struct access *access, struct op *op, struct datatype *o
     int code = check_same_basic("origin_datatype", &access->operand, origin_type, target_type);
     if (!code)
         code = check_same_basic("result_datatype", &access->result, result_type, target_type);
-    return code ? code : reduction_of_predefined(&access->effect.reduction, op, target_type);
+    if (unlikely(code))
+        return code;
+
+    /* Programs name MPI_BYTE for no data, whatever the operation, and other MPIs let them. */
+    code = reduction_of_predefined(&access->effect.reduction, op, target_type);
+    if (unlikely(code) && access->operand.size == 0 && object_handle(target_type) == MPI_BYTE) {
+        access->op = object_find(&op_class, MPI_REPLACE);
+        code = reduction_of_predefined(&access->effect.reduction, access->op, target_type);
+    }
+    return code;
 }
 
 static struct data data_if(const void *buffer, MPI_Count count, struct datatype *type)

@@ -27,6 +27,10 @@ static void ranks_and_statuses(void)
     CHECK(statuses[0].MPI_ERROR == MPI_ERR_TRUNCATE && statuses[1].MPI_ERROR == MPI_SUCCESS);
     CHECK(requests[0] == MPI_REQUEST_NULL && requests[1] == MPI_REQUEST_NULL);
 
+    MPI_Aint address;
+    MPI_Get_address(MPI_IN_PLACE, &address);
+    CHECK(address == (MPI_Aint)MPI_IN_PLACE);
+
     MPI_Group_translate_ranks(MPI_GROUP_EMPTY, 1, (int[]){MPI_PROC_NULL}, MPI_GROUP_EMPTY, numbers);
     CHECK_EQUAL(numbers[0], MPI_PROC_NULL);
 }
@@ -169,6 +173,7 @@ static void windows(void)
     MPI_Win_fence(MPI_MODE_NOPRECEDE, window);
     MPI_Put(&rank, 1, MPI_INT, 1 - rank, 0, 1, MPI_INT, window);
     MPI_Put(&rank, 1, MPI_INT, MPI_PROC_NULL, 0, 1, MPI_INT, window);
+    MPI_Accumulate(&rank, 0, MPI_BYTE, 1 - rank, 0, 0, MPI_BYTE, MPI_SUM, window);
     MPI_Win_fence(MPI_MODE_NOSUCCEED, window);
     MPI_Win_lock(MPI_LOCK_EXCLUSIVE, rank, MPI_MODE_NOCHECK, window);
     CHECK_EQUAL(*memory, 1 - rank);

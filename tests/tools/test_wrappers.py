@@ -25,7 +25,8 @@ set(programs sum sum-cxx)
 if(WITH_FORTRAN)
   enable_language(Fortran)
   find_package(MPI 5.0 REQUIRED COMPONENTS Fortran)
-  if(NOT (MPI_Fortran_HAVE_F77_HEADER AND MPI_Fortran_HAVE_F90_MODULE AND MPI_Fortran_HAVE_F08_MODULE))
+  if(NOT (MPI_Fortran_HAVE_F77_HEADER AND MPI_Fortran_HAVE_F90_MODULE
+          AND MPI_Fortran_HAVE_F08_MODULE))
     message(FATAL_ERROR "a binding was not found")
   endif()
   add_executable(sum-fortran sum.f90)
@@ -35,7 +36,8 @@ endif()
 
 enable_testing()
 foreach(name ${programs})
-  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:${name}>)
+  add_test(NAME ${name}
+           COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:${name}>)
   set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "^sum 3")
 endforeach()
 """

@@ -6,6 +6,14 @@
 
 #include <mpi.h>
 
+/* An open hash table of each class's predefined handles, by their low byte. */
+#define INTEGER_SLOTS 256
+
+extern __attribute__((visibility("hidden"))) const struct predefined {
+    unsigned integer;
+    unsigned native;
+} by_integer[CLASS_COUNT][INTEGER_SLOTS];
+
 /* The class's null handle with the top bit set. A file's handle is a pointer, and may be anything.
  */
 static inline unsigned tag_of(enum handle_class of)
@@ -26,9 +34,24 @@ static inline unsigned tag_of(enum handle_class of)
     return of == CLASS_FILE ? 0 : nulls[of] | 1U << 31;
 }
 
+/* What is no handle becomes none in Keel either, and if possible keeps its value for the message.
+ */
 static inline native_handle import_handle(enum handle_class of, intptr_t handle)
 {
-    return import_integer(of, tag_of(of), (unsigned)handle);
+    unsigned integer = (unsigned)handle;
+    unsigned tag = tag_of(of);
+    const struct predefined *table = by_integer[of];
+    size_t slot = integer % INTEGER_SLOTS;
+
+    if (of != CLASS_REQUEST && likely(table[slot].integer == integer))
+        return table[slot].native;
+    if (likely(integer - (tag + FIRST_HANDLE) < HANDLE_LIMIT - FIRST_HANDLE))
+        return integer - tag;
+
+    for (; table[slot].native; slot = (slot + 1) % INTEGER_SLOTS)
+        if (table[slot].integer == integer)
+            return table[slot].native;
+    return integer < HANDLE_LIMIT ? 0 : integer;
 }
 
 static inline intptr_t export_handle(enum handle_class of, native_handle native)

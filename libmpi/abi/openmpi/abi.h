@@ -22,7 +22,13 @@ EXPORTED extern struct object_slot {
     native_handle native;
 } keel_by_address[ADDRESS_SLOTS];
 
-extern __attribute__((visibility("hidden"))) void *const address_of_native[PREDEFINED_LIMIT];
+/* No predefined handle is as large in Fortran. */
+#define FORTRAN_LIMIT 128
+
+#pragma GCC visibility push(hidden)
+extern void *const address_of_native[PREDEFINED_LIMIT];
+extern void *const address_of_integer[CLASS_COUNT][FORTRAN_LIMIT];
+#pragma GCC visibility pop
 
 static inline native_handle import_handle(enum handle_class of, intptr_t handle)
 {
@@ -31,7 +37,10 @@ static inline native_handle import_handle(enum handle_class of, intptr_t handle)
     (void)of;
     if (handle & 1)
         return handle >> 1;
-    while (unlikely(keel_by_address[slot].address != handle) && keel_by_address[slot].address)
+    if (likely(keel_by_address[slot].address == handle))
+        return keel_by_address[slot].native;
+
+    while (keel_by_address[slot].address != handle && keel_by_address[slot].address)
         slot = (slot + 1) % ADDRESS_SLOTS;
     return keel_by_address[slot].native;
 }
@@ -46,7 +55,9 @@ static inline intptr_t export_handle(enum handle_class of, native_handle native)
 
 static inline intptr_t handle_f2c(enum handle_class of, int handle)
 {
-    return export_handle(of, import_integer(of, 0, (unsigned)handle));
+    if ((unsigned)handle < FORTRAN_LIMIT)
+        return (intptr_t)address_of_integer[of][handle];
+    return likely(handle >= FIRST_HANDLE) ? export_handle(of, handle) : 0;
 }
 
 /* Its own answer for what is no handle is -1. */

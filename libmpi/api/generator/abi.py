@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import starmap
 from pathlib import Path
 
 from .kinds import ENUMERATIONS, HANDLE_CLASSES
@@ -125,29 +126,44 @@ def initialised(declaration: str, elements: dict[str, str]) -> str:
     return "\n".join([f"{declaration} = {{", *lines, "};"])
 
 
+def hashed_integers(abi: Abi) -> dict[str, str]:
+    """Null handles and pairs are rare, so they are the ones to give way."""
+    slots: dict[str, str] = {}
+    distinct = {(fact.value, native.c_type): (fact, native) for fact, native in abi.handles()}
+    for fact, native in sorted(distinct.values(), key=lambda pair: pair[0].value >> 30 != 1):
+        places = (f"[{class_index(native)}][{(fact.value + step) % 256}]" for step in range(256))
+        slots[next(each for each in places if each not in slots)] = (
+            f"{{{fact.value:#x}, {native.value}}}"
+        )
+    return slots
+
+
+def class_index(constant: Constant) -> str:
+    return f"CLASS_{HANDLE_TYPES[constant.c_type].upper()}"
+
+
 def handle_tables(abi: Abi) -> str:
-    """What abi/integers.h declares, and if handles are addresses, abi/openmpi/abi.h."""
-    imports: dict[str, str] = {}
-    integers: dict[str, str] = {}
-    addresses: dict[str, str] = {}
+    """What abi.h declares. A name's first line comes last here, and so prevails."""
+    handles = abi.handles()[::-1]
+    tables = {
+        "const int integer_of_native[PREDEFINED_LIMIT]": {
+            f"[{native.value}]": f"(int){fact.value:#x}" for fact, native in handles
+        }
+    }
 
-    for fact, native in abi.handles():
-        handle_class = HANDLE_TYPES[native.c_type].upper()
-        slot = f"[CLASS_{handle_class}][INTEGER_SLOT({fact.value:#x}u)]"
-        integers.setdefault(f"[{native.value}]", f"(int){fact.value:#x}")
-        imports.setdefault(slot, f"{{{fact.value:#x}, {native.value}}}")
-        if fact.symbol:
-            addresses.setdefault(f"[{native.value}]", fact.symbol)
+    if any(fact.symbol for fact, _ in handles):
+        tables["void *const address_of_native[PREDEFINED_LIMIT]"] = {
+            f"[{native.value}]": fact.symbol for fact, native in handles
+        }
+        tables["void *const address_of_integer[CLASS_COUNT][FORTRAN_LIMIT]"] = {
+            f"[{class_index(native)}][{fact.value}]": fact.symbol for fact, native in handles
+        }
+    else:
+        tables["const struct predefined by_integer[CLASS_COUNT][INTEGER_SLOTS]"] = hashed_integers(
+            abi
+        )
 
-    lines = [
-        BANNER,
-        '#include "abi.h"\n',
-        initialised("const struct predefined by_integer[CLASS_COUNT][INTEGER_SLOTS]", imports),
-        initialised("const int integer_of_native[PREDEFINED_LIMIT]", integers),
-    ]
-    if addresses:
-        lines.append(initialised("void *const address_of_native[PREDEFINED_LIMIT]", addresses))
-    return "\n".join(lines) + "\n"
+    return "\n".join([BANNER, '#include "abi.h"\n', *starmap(initialised, tables.items()), ""])
 
 
 def predefined_objects(abi: Abi) -> str:

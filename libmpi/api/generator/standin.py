@@ -80,11 +80,10 @@ def handles(parameter: Parameter) -> Crossing:
 def status(parameter: Parameter) -> Crossing:
     name, extent = parameter.name, parameter.extent
     if extent:
+        natives = f"statuses_to_fill(&scratch, {name}, {extent})"
         return Crossing(
             f"native_{name}",
-            [
-                f"struct native_status *native_{name} = statuses_to_fill(&scratch, {name}, {extent});"
-            ],
+            [f"struct native_status *native_{name} = {natives};"],
             [f"export_statuses({name}, {extent}, native_{name});"],
         )
 
@@ -143,7 +142,7 @@ def crossing(procedure: Procedure, parameter: Parameter) -> Crossing:
 
     if parameter.kind.handle_class:
         return handle(parameter) if parameter.length is None else handles(parameter)
-    if parameter.kind.enumeration:
+    if parameter.kind.enumeration and procedure.name != "Get_address":
         return enumerated(parameter)
     if kind_name == "status":
         return status(parameter)
