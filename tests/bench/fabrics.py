@@ -138,15 +138,16 @@ def compare(title: str, ours: Timer, theirs: Timer, rows: list[str], rounds: int
     print(f"\n{title:36}{'keel':>14}{'other':>14}{'other/keel':>12}")
 
     for row in rows:
-        pairs = []
-        while len(pairs) < rounds and (other := theirs(row)):
-            pairs.append((ours(row) or math.nan, other))
+        pairs: list[tuple[float, float]] = []
+        while len(pairs) < rounds and (figure := theirs(row)):
+            pairs.append((ours(row) or math.nan, figure))
         if not pairs:
             print(f"  {row:34}the other has failed")
             return
 
-        keel, other = map(statistics.median, zip(*pairs, strict=True))
-        if math.isnan(keel):
+        keel = statistics.median(pair[0] for pair in pairs)
+        other = statistics.median(pair[1] for pair in pairs)
+        if any(math.isnan(pair[0]) for pair in pairs):
             raise SystemExit(f"keel failed or ran out of time in {row}")
         print(f"  {row:34}{keel:14,.1f}{other:14,.1f}{other / keel:11.2f}x", flush=True)
 

@@ -45,11 +45,14 @@ WAYS = [
     Way("psm", {}),
 ]
 
+# A crowd on the guest's one CPU outlasts UCX's own limits.
+UCX_PATIENCE = {"UCX_UD_TIMEOUT": "10m", "UCX_RC_TIMEOUT": "10s"}
+
 # Soft-RoCE has small queues, and its datagrams do not bear the address that UCX expects.
 GUEST_WAYS = [
     Way("verbs", {}),
     Way("ofi-verbs", {"KEEL_TRANSPORT_OFI_PROVIDER": "verbs", "FI_UNIVERSE_SIZE": "64"}),
-    Way("ucx-rc", {"UCX_TLS": "rc,ud", "UCX_UD_VERBS_ETH_DGID_CHECK": "n"}),
+    Way("ucx-rc", {"UCX_TLS": "rc,ud", "UCX_UD_VERBS_ETH_DGID_CHECK": "n", **UCX_PATIENCE}),
 ]
 
 

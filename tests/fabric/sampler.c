@@ -68,7 +68,7 @@ static void pass_on(const void *out, void *in, int bytes)
 
 static uint64_t seed_of(int sender, int round)
 {
-    return (uint64_t)(round * size + (sender + size) % size);
+    return (uint64_t)round * (uint64_t)size + (uint64_t)((sender + size) % size);
 }
 
 static void greet_everybody(void)

@@ -108,6 +108,21 @@ def test_a_host_that_is_unplugged_ends_the_job(keel, way, size, tmp_path):
 
 
 @each(ACROSS_HOSTS)
+def test_killed_connections_lose_no_packet_unnoticed(keel, way, tmp_path):
+    """libfabric connects again by itself. The program checks each message."""
+    hosts = Hosts(keel, way, tmp_path)
+    job, _ = start_traffic(hosts, 8, outage="3s")
+
+    def has_ended_after_a_kill():
+        hosts.cluster.run("ss", "-HKt", "state", "established", host="n2")
+        return job.poll() is not None
+
+    wait_until(has_ended_after_a_kill, "the job to end")
+    said = last_words(hosts, job)
+    assert f": {way.transport}: " in said and "not true" not in said
+
+
+@each(ACROSS_HOSTS)
 @pytest.mark.parametrize("size", [8, 1000000])
 def test_connections_that_are_reset_end_the_job(keel, way, size, tmp_path):
     hosts = Hosts(keel, way, tmp_path)

@@ -45,7 +45,7 @@ static const struct habits *habits_of(const struct fi_info *info)
 
 static bool check(int result, const char *call, struct keel_error *error)
 {
-    return result >= 0 || keel_fail(error, "%s: %s", call, fi_strerror(-result));
+    return result == 0 || keel_fail(error, "%s: %s", call, fi_strerror(-result));
 }
 
 static int list_providers(const char *name, uint64_t capabilities, struct fi_info **list)
@@ -187,13 +187,11 @@ static bool register_buffers(struct ofi *ofi, struct keel_error *error)
     if (!(ofi->info->domain_attr->mr_mode & FI_MR_LOCAL))
         return true;
 
-    if (!check(ofi_register(ofi, ofi->base.buffers, ofi->base.buffers_size, FI_SEND | FI_RECV,
-                            &ofi->buffers),
-               "fi_mr_reg (is `ulimit -l` too low?)", error))
-        return false;
-
-    ofi->descriptor = fi_mr_desc(ofi->buffers);
-    return true;
+    int result = ofi_register(ofi, ofi->base.buffers, ofi->base.buffers_size, FI_SEND | FI_RECV,
+                              &ofi->buffers);
+    if (result == 0)
+        ofi->descriptor = fi_mr_desc(ofi->buffers);
+    return check(result, "fi_mr_reg (is `ulimit -l` too low?)", error);
 }
 
 bool ofi_open(struct keel_transport *transport, struct keel_error *error)

@@ -90,8 +90,8 @@ int post_slot(const struct verbs *verbs, struct slot *slot);
 
 /* connection.c */
 bool open_caller(struct verbs *verbs, struct keel_error *error);
-bool verbs_attach(struct keel_link *link);
-void verbs_detach(struct keel_link *link);
+bool verbs_attach(struct keel_link *base);
+void verbs_detach(struct keel_link *base);
 
 /* Calls the peer, unless that was done a moment ago. */
 void keep_calling(struct verbs_link *link);
