@@ -29,20 +29,30 @@ static const char *text_at(struct range strings, uint64_t offset)
     return offset < strings.size && !strings.start[strings.size - 1] ? strings.start + offset : "";
 }
 
-static bool needs_keel(struct range section, struct range strings)
+static bool begins_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static void read_needs(struct linkage *linkage, struct range section, struct range strings)
 {
     const Elf64_Dyn *entries = (const Elf64_Dyn *)section.start;
-    bool is_needed = false;
     bool is_found_here = false;
 
     for (size_t i = 0; i < section.size / sizeof *entries; i++) {
         const char *text = text_at(strings, entries[i].d_un.d_val);
+        const char *name = entries[i].d_tag == DT_NEEDED ? text : "";
 
-        is_needed |= entries[i].d_tag == DT_NEEDED && strcmp(text, "libmpi_abi.so.1") == 0;
+        linkage->needs_keel |= begins_with(name, "libmpi_abi.so.1");
+        linkage->needs_mpich |= begins_with(name, "libmpi.so.12") ||
+                                begins_with(name, "libmpich") || begins_with(name, "libmpifort");
+        linkage->needs_open_mpi |=
+            begins_with(name, "libmpi.so.40") || begins_with(name, "libmpi_mpifh");
+        linkage->needs_much_tls |= begins_with(name, "libtsan") || begins_with(name, "liblsan");
         is_found_here |= (entries[i].d_tag == DT_RUNPATH || entries[i].d_tag == DT_RPATH) &&
                          strstr(text, keel_folder(KEEL_LIBDIR));
     }
-    return is_needed && is_found_here;
+    linkage->needs_keel &= is_found_here;
 }
 
 /* A profiler defines MPI_Init too, but only an MPI defines this. */
@@ -58,13 +68,14 @@ static bool defines_mpi(struct range section, struct range strings)
 }
 
 /* The dynamic section comes before the full table of symbols, which may be long. */
-static enum linkage linkage_in(struct range file)
+static struct linkage linkage_in(struct range file)
 {
+    struct linkage linkage = {0};
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)file.start;
 
     if (file.size < sizeof *header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
         header->e_ident[EI_CLASS] != ELFCLASS64)
-        return LINKAGE_UNKNOWN;
+        return linkage;
 
     struct range table = part_of(file, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr), 8);
     const Elf64_Shdr *sections = (const Elf64_Shdr *)table.start;
@@ -75,24 +86,28 @@ static enum linkage linkage_in(struct range file)
         struct range section = part_of(file, each->sh_offset, each->sh_size, 8);
         struct range strings = part_of(file, names->sh_offset, names->sh_size, 1);
 
-        if (each->sh_type == SHT_DYNAMIC && needs_keel(section, strings))
-            return LINKAGE_KEEL;
-        if (each->sh_type == SHT_SYMTAB && defines_mpi(section, strings))
-            return LINKAGE_BUILT_IN;
+        if (each->sh_type == SHT_DYNAMIC)
+            read_needs(&linkage, section, strings);
+        if (each->sh_type == SHT_SYMTAB && !linkage.needs_keel)
+            linkage.has_mpi_built_in = defines_mpi(section, strings);
     }
-    return LINKAGE_UNKNOWN;
+    return linkage;
 }
 
-enum linkage linkage_of(const char *path)
+struct linkage linkage_of(const char *path)
 {
-    enum linkage linkage = LINKAGE_UNKNOWN;
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct linkage linkage = {0};
     struct stat status;
+
+    /* Merely opening a pipe or a device can have effects. */
+    bool is_program =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+    int descriptor = is_program ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 
     if (descriptor < 0)
         return linkage;
 
-    size_t size = fstat(descriptor, &status) == 0 ? (size_t)status.st_size : 0;
+    size_t size = (size_t)status.st_size;
     void *start = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
     close(descriptor);
 

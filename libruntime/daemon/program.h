@@ -2,12 +2,17 @@
 #ifndef RUNTIME_DAEMON_PROGRAM_H
 #define RUNTIME_DAEMON_PROGRAM_H
 
-enum linkage {
-    LINKAGE_UNKNOWN,  /* a script, an interpreter, or a program that needs another MPI's library */
-    LINKAGE_KEEL,     /* it needs libmpi_abi, and its search path names this installation */
-    LINKAGE_BUILT_IN, /* another MPI is linked into it */
+#include <stdbool.h>
+
+/* All false for a script, and for what is no program. */
+struct linkage {
+    bool needs_keel; /* libmpi_abi, with this installation on its search path */
+    bool needs_mpich;
+    bool needs_open_mpi;
+    bool has_mpi_built_in;
+    bool needs_much_tls; /* a sanitizer's library, which cannot load beside an auditor */
 };
 
-enum linkage linkage_of(const char *path);
+struct linkage linkage_of(const char *path);
 
 #endif

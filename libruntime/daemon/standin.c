@@ -10,6 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define WORDS_EXAMINED 32
+
 /* A spawned job inherits what its parent was given. */
 static void prepend(struct texts *environment, const char *name, const char *item)
 {
@@ -54,12 +56,49 @@ static bool preload(struct texts *environment, const char *abi, struct keel_erro
            keel_fail(error, "the Keel on %s was built without the interface of %s", node.host, abi);
 }
 
-bool arrange_standin(struct texts *environment, const char *path, struct keel_error *error)
+/* Beside an auditor, the thread-local data of a program's libraries must fit into the loader's
+ * spare room, which is too small even for jemalloc. Much more would starve small stacks. */
+static void audit(struct texts *environment)
 {
-    const char *abi = find_variable(environment, "KEEL_LAUNCH_ABI");
-    enum linkage linkage = linkage_of(path);
+    const char *tunables = find_variable(environment, "GLIBC_TUNABLES");
 
-    if (linkage == LINKAGE_KEEL)
+    if (add_library(environment, "LD_AUDIT", "redirect.so") &&
+        !(tunables && strstr(tunables, "optional_static_tls")))
+        prepend(environment, "GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=8192");
+}
+
+/* Valgrind finds false errors beside an auditor. The program may be any word of the command. */
+static bool choose(struct application *application, struct linkage all, struct keel_error *error)
+{
+    const struct texts *words = &application->arguments;
+    bool shuns_auditor = all.needs_much_tls;
+
+    for (int index = 0; index < words->count && index < WORDS_EXAMINED; index++) {
+        const char *slash = strrchr(words->items[index], '/');
+        struct linkage own = index > 0 ? linkage_of(words->items[index]) : all;
+
+        shuns_auditor |=
+            own.needs_much_tls || strcmp(slash ? slash + 1 : words->items[index], "valgrind") == 0;
+        all.needs_mpich |= own.needs_mpich;
+        all.needs_open_mpi |= own.needs_open_mpi;
+    }
+
+    if (!shuns_auditor)
+        audit(&application->environment);
+    else if (all.needs_mpich || all.needs_open_mpi)
+        return preload(&application->environment, all.needs_mpich ? "mpich" : "openmpi", error);
+    else
+        add_library(&application->environment, "LD_LIBRARY_PATH", "");
+    return true;
+}
+
+bool arrange_standin(struct application *application, const char *path, struct keel_error *error)
+{
+    struct texts *environment = &application->environment;
+    const char *abi = find_variable(environment, "KEEL_LAUNCH_ABI");
+    struct linkage linkage = linkage_of(path);
+
+    if (linkage.needs_keel)
         return true;
 
     /* On another host, nothing may have needed the settings yet. */
@@ -69,7 +108,7 @@ bool arrange_standin(struct texts *environment, const char *path, struct keel_er
     abi = abi && *abi ? abi : keel_text_setting("launch.abi");
     if (strcmp(abi, "none") == 0)
         return true;
-    if (linkage == LINKAGE_BUILT_IN && node.plan.size > 1)
+    if (linkage.has_mpi_built_in && node.plan.size > 1)
         return keel_fail(
             error,
             "\"%s\" has another MPI linked into it, in which each rank would be alone; "
@@ -81,8 +120,6 @@ bool arrange_standin(struct texts *environment, const char *path, struct keel_er
     set_variable(environment, size);
     free(size);
 
-    if (strcmp(abi, "auto") != 0)
-        return preload(environment, abi, error);
-    add_library(environment, "LD_AUDIT", "redirect.so");
-    return true;
+    return strcmp(abi, "auto") == 0 ? choose(application, linkage, error)
+                                    : preload(environment, abi, error);
 }

@@ -5,6 +5,6 @@
 #include "launch/plan.h"
 
 /* Changes the environment of the program at `path`. Fails if it cannot run on Keel. */
-bool arrange_standin(struct texts *environment, const char *path, struct keel_error *error);
+bool arrange_standin(struct application *application, const char *path, struct keel_error *error);
 
 #endif

@@ -138,7 +138,7 @@ static bool turn_to(struct starter *starter, struct application *application)
     if (node.plan.is_profiled)
         search_first(&application->environment, "/keel/profile");
     describe_job(&application->environment);
-    return arrange_standin(&application->environment, starter->path, &starter->error);
+    return arrange_standin(application, starter->path, &starter->error);
 }
 
 static bool bind_as(struct starter *starter, const struct rank *rank)

@@ -151,6 +151,24 @@ def test_every_way_of_starting_finds_keel(keel, peer):
     assert succeeded(keel.job(2, sys.executable, "-c", script)) == "True\nTrue\n"
 
 
+def test_checkers_find_nothing_wrong(keel, peer):
+    """Neither of them can bear an auditor."""
+    program = peer.build(WHICH, "-fsanitize=leak")
+    assert succeeded(keel.job(2, "env", "LSAN_OPTIONS=detect_leaks=0", program)) == "2 Keel\n"
+
+    if shutil.which("valgrind"):
+        succeeded(keel.job(1, "valgrind", "--quiet", "--error-exitcode=1", "true"))
+
+
+def test_a_library_with_thread_local_data_loads(keel, standins, tmp_path):
+    data = '__thread char data[4000] __attribute__((tls_model("initial-exec")));'
+    (tmp_path / "data.c").write_text(data + "int first(void) { return data[0]; }")
+    (tmp_path / "main.c").write_text("int first(void); int main() { return first(); }")
+    output("cc", "-shared", "-fPIC", "data.c", "-o", "data.so", cwd=tmp_path)
+    output("cc", "main.c", tmp_path / "data.so", "-o", "program", cwd=tmp_path)
+    succeeded(keel.job(1, tmp_path / "program"))
+
+
 def test_on_two_hosts_from_a_moved_tree(keel, peer, cluster, tmp_path):
     moved = keel.copy_to(tmp_path / "my keel")
     result = cluster.run(moved.mpiexec, "--host", "n1,n2", "-n", 2, peer.build(WHICH))

@@ -86,7 +86,7 @@ def report(row: str, samples: Samples) -> None:
     peer, best = fastest_peer(samples)
     distance = statistics.median(sample.distance for sample in samples["keel"])
 
-    figures = f"{median(samples['keel']):14,.1f}{best:16,.1f}  {peer:12}{ratio(samples):7.2f}x"
+    figures = f"{median(samples['keel']):14,.1f} {best:15,.1f}  {peer:12}{ratio(samples):7.2f}x"
     print(f"  {row:34}{figures}{distance:10.0f}", flush=True)
 
 

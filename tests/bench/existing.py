@@ -27,7 +27,7 @@ MPI4PY_ROWS = ("sendrecv:8", "sendrecv:1048576", "pickled:8", "allreduce:8", "al
 PATIENCE = 15
 
 # HPL's input: two lines of titles, then one value a line. The last five lines are PTRANS's.
-HPCC_INPUT = "keel\nkeel\nout\n8\n1\n1000\n1\n80\n0\n1\n{rows}\n{columns}\n16.0\n" + "\n".join(
+HPCC_INPUT = "keel\nkeel\nout\n8\n1\n500\n1\n80\n0\n1\n{rows}\n{columns}\n16.0\n" + "\n".join(
     "1 2 1 4 1 2 1 1 1 1 1 1 2 64 0 0 1 8 # 0 1200 0 40".split()
 )
 
