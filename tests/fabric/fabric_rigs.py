@@ -99,7 +99,7 @@ class Guest:
 
     def __init__(self, folder):
         if not (KERNEL.exists() and shutil.which("qemu-system-x86_64")):
-            pytest.skip("qemu or its kernel is missing; run tools/install-dependencies cluster")
+            pytest.skip("qemu or its kernel is missing; run tools/install-dependencies outside")
         self.folder = folder
         self.commands = {}
 
