@@ -46,7 +46,12 @@ static inline void keel_copy_long(void *to, const void *from, size_t size)
 }
 
 #else
-#define keel_copy_long memcpy
+
+static inline void keel_copy_long(void *to, const void *from, size_t size)
+{
+    memcpy(to, from, size);
+}
+
 #endif
 
 /* Copies between `width` and twice `width` bytes, as two moves that may overlap. */

@@ -133,7 +133,7 @@ class System:
         self.apt("update")
 
     def _command(self, script):
-        enter = 'mount -t proc proc "$0/proc" && exec chroot "$0" "$@"'
+        enter = 'mount -t proc proc "$0/proc" && mount -rt sysfs sys "$0/sys" && chroot "$0" "$@"'
         env = ["env", "-i", "PATH=/usr/sbin:/usr/bin", "DEBIAN_FRONTEND=noninteractive"]
         return ["unshare", "--mount", "sh", "-c", enter, self.root, *env, "sh", "-ec", script]
 
