@@ -16,7 +16,7 @@
 
 /* Exports a function under one more name. `identifier` only has to be unique. */
 #define ALIAS(function, identifier, name)                                                          \
-    EXPORTED extern __typeof__(function) identifier __asm__(name) __attribute__((alias(#function)))
+    EXPORTED extern __typeof__(function)(identifier) __asm__(name) __attribute__((alias(#function)))
 
 /* The user's own codes follow MPI_ERR_LASTCODE in every interface. */
 static inline int import_error(int code)

@@ -1,6 +1,12 @@
 #include "binding/classes.h"
 
-#include "api/entry.h"
+#include "comm/comm.h"
+#include "error/handler.h"
+#include "io/file.h"
+#include "op/op.h"
+
+/* Their headers clash with that of files. */
+extern struct object_class session_class, win_class;
 
 static const struct object_class *const classes[CLASS_COUNT] = {
     [CLASS_COMM] = &comm_class,

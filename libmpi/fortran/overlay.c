@@ -65,6 +65,7 @@ static ptrdiff_t displacement_of(const struct overlay *overlay, ptrdiff_t offset
     ptrdiff_t displacement = 0;
 
     for (int level = 0; level < overlay->section.level_count; level++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a section with gaps is not empty */
         displacement += offset % overlay->sizes[level + 1] / overlay->sizes[level] *
                         overlay->section.levels[level].stride;
     return displacement;
@@ -132,6 +133,7 @@ static bool lie_within(const struct byte_run *runs, size_t run_count, ptrdiff_t 
 static bool are_alike(const struct overlay *overlay, int partitions, ptrdiff_t size)
 {
     for (int level = 0; level < overlay->section.level_count; level++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): likewise */
         if (size % overlay->sizes[level] == 0 && size <= overlay->sizes[level + 1] / partitions)
             return true;
     return false;
@@ -156,7 +158,7 @@ static void lay_over(struct sections *sections, struct overlay *overlay, int par
                      MPI_Count count, const struct byte_run *runs, size_t run_count, int *datatype)
 {
     MPI_Datatype *made = &sections->overlays[sections->overlay_count];
-    MPI_Datatype members;
+    MPI_Datatype members = MPI_DATATYPE_NULL;
     MPI_Aint extent;
 
     PMPI_Type_get_extent(PMPI_Type_fromint(*datatype), &(MPI_Aint){0}, &extent);

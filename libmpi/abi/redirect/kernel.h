@@ -1,4 +1,4 @@
-/* System calls without a C library. */
+/* System calls without a C library, on x86-64 and AArch64. */
 #ifndef KEEL_REDIRECT_KERNEL_H
 #define KEEL_REDIRECT_KERNEL_H
 

@@ -1,6 +1,6 @@
 # It runs inside the dynamic loader of any program, so it has no C library and no sanitizer.
 shared_module(
-  'redirect', 'redirect.c', host_machine.cpu_family() + '.c',
+  'redirect', 'redirect.c', 'kernel.c',
   name_prefix: '',
   c_args: ['-ffreestanding', '-fno-stack-protector'],
   link_args: ['-nostdlib', '-Wl,--no-undefined'],

@@ -5,8 +5,8 @@
 #include "base/compiler.h"
 #include "kernel.h"
 
-#include <limits.h>
 #include <link.h>
+#include <linux/limits.h>
 #include <stdbool.h>
 #include <sys/syscall.h>
 
@@ -77,6 +77,7 @@ static bool is_named(const char *name, const char *soname)
     return rest && (!*rest || *rest == '.');
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): link.h has its own names */
 EXPORTED unsigned la_version(UNUSED unsigned version)
 {
     return folder_length ? 1 : 0;
@@ -146,3 +147,4 @@ EXPORTED unsigned la_objopen(struct link_map *object, UNUSED Lmid_t space, UNUSE
     }
     return 0;
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

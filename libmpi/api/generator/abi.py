@@ -64,7 +64,9 @@ def switch(name: str, cases: dict[int, int]) -> str:
     if changes:
         lines += [f"    if (likely(value > {max(changes)}))", "        return value;"]
         lines += ["    switch (value) {"]
-        lines += [f"    case {value}: return {result};" for value, result in changes.items()]
+        for result in dict.fromkeys(changes.values()):
+            labels = " ".join(f"case {value}:" for value in changes if changes[value] == result)
+            lines.append(f"    {labels} return {result};")
         lines += ["    }"]
     return "\n".join([*lines, "    return value;", "}"])
 

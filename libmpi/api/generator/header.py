@@ -41,10 +41,7 @@ def signature(procedure: Procedure, prefix: str) -> str:
 
 def definition(constant: Constant) -> str:
     if constant.symbol:
-        return (
-            f"extern char {constant.symbol}[];\n"
-            f"#define {constant.name} (({constant.c_type}){constant.symbol})"
-        )
+        return f"#define {constant.name} (({constant.c_type}){constant.symbol})"
     if constant.c_type != "int":
         return f"#define {constant.name} (({constant.c_type}){constant.value})"
     value = f"({constant.value})" if constant.value < 0 else constant.value
@@ -53,6 +50,7 @@ def definition(constant: Constant) -> str:
 
 def constant_group(heading: str, constants: list[Constant]) -> str:
     lines = [f"/* {heading} */"]
+    lines += dict.fromkeys(f"extern char {each.symbol}[];" for each in constants if each.symbol)
     enumerations = defaultdict(list)
 
     for constant in constants:
