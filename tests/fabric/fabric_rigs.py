@@ -156,7 +156,12 @@ def ranks_for(program):
 def suite_env(way, name):
     """Other jobs are reached through tcp. Within a job the fabric has the higher priority."""
     others = ",tcp" if name.startswith("dynamic/") else ""
-    return {**way.env, "KEEL_TRANSPORT": way.transport + others}
+    env = {**way.env, "KEEL_TRANSPORT": way.transport + others}
+
+    # That program bounds the growth of memory, of which libfabric takes 17 MB at its first send.
+    if name == "p2p/flood" and way.transport == "ofi":
+        env["KEEL_ENGINE_CREDIT"] = "4M"
+    return env
 
 
 SUITE = {
