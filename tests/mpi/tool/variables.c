@@ -173,7 +173,12 @@ int main(void)
     categories();
 
     MPI_T_pvar_session_create(&session);
-    queue_lengths();
+
+    /* Rank 1 must send nothing meanwhile, or that would be counted too. */
+    if (rank == 0)
+        queue_lengths();
+    MPI_Bcast(name, 1, MPI_BYTE, 0, MPI_COMM_WORLD);
+
     bytes_by_transport();
     time_asleep();
     MPI_T_pvar_session_free(&session);
