@@ -161,6 +161,10 @@ def suite_env(way, name):
     # That program bounds the growth of memory, of which libfabric takes 17 MB at its first send.
     if name == "p2p/flood" and way.transport == "ofi":
         env["KEEL_ENGINE_CREDIT"] = "4M"
+
+    # These two fail if process_vm_readv is denied after they have found it to work.
+    if name == "p2p/denied":
+        env |= {"FI_SHM_DISABLE_CMA": "1", "PSM2_KASSIST_MODE": "none"}
     return env
 
 

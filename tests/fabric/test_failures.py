@@ -4,7 +4,7 @@ import os
 import signal
 
 import pytest
-from fabric_rigs import WAYS, Hosts, each, require
+from fabric_rigs import WAYS, Hosts, each, only_in_full, require
 
 from support import TESTS
 from support.processes import finish, succeeded, wait_until
@@ -134,3 +134,14 @@ def test_connections_that_are_reset_end_the_job(keel, way, size, tmp_path):
 
     said = last_words(hosts, job)
     assert f": {way.transport}: " in said
+
+
+@only_in_full
+@each(ACROSS_HOSTS)
+@pytest.mark.parametrize("shape", ["gaps", "parts"])
+def test_traffic_one_way_may_outlast_the_outage(keel, way, shape, tmp_path):
+    hosts = Hosts(keel, way, tmp_path)
+    program = keel.compile(TESTS / "fabric/one_way.c")
+
+    hosts.cluster.on("head", *"tc qdisc add dev n2 root tbf rate 16mbps burst 1m limit 1m".split())
+    succeeded(hosts.job(2, "--set", f"transport.{way.transport}.outage=3s", program, shape))

@@ -45,8 +45,5 @@ def test_the_sampler_runs_on_that_transport_alone(keel, hosts, way, ranks):
 @each(WAYS)
 @pytest.mark.parametrize("name", SUITE if FULL else SHORT_PASS)
 def test_program(keel, hosts, way, name):
-    if name == "p2p/denied" and way.name in ("ofi-shm", "psm"):
-        pytest.skip("the library itself fails once the kernel denies it process_vm_readv")
-
     program = SUITE[name]
     succeeded(hosts.job(ranks_for(program), keel.compile(program), env=suite_env(way, name)))

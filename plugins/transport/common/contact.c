@@ -125,8 +125,8 @@ void hear_signal(struct keel_link *link, enum signal signal, uint64_t count)
     }
 }
 
-/* Whether the signal is no longer owed. Between
- * two that have both left, each farewell stands for the answer to the other. */
+/* Whether the signal is no longer owed. Between two that have both left, each farewell stands for
+ * the answer to the other. */
 static bool try_signal(struct keel_link *link, enum signal signal)
 {
     struct contact *contact = &link->contact;
@@ -134,6 +134,8 @@ static bool try_signal(struct keel_link *link, enum signal signal)
     if (signal == QUESTION || signal == FAREWELL) {
         if (!send_signal(link, signal, link->sent))
             return false;
+
+        contact->asked = link->sent;
         if (signal == FAREWELL) {
             contact->has_said_farewell = true;
             contact->sent_at_farewell = link->sent;
@@ -200,6 +202,12 @@ static bool expects_answer(const struct keel_link *link)
            is_opening;
 }
 
+/* Questions must not pile up in a queue that stands still, but a busy one is never empty. */
+static bool has_room_for_question(const struct keel_link *link)
+{
+    return link->parcels == 0 || link->sent != link->contact.asked;
+}
+
 static void tick(struct keel_link *link, int64_t outage)
 {
     struct contact *contact = &link->contact;
@@ -213,7 +221,7 @@ static void tick(struct keel_link *link, int64_t outage)
     if (++contact->silent_ticks * TICK > outage && outage > 0)
         lose_link(link, "it has not answered for %.1f s (the setting transport.%s.outage)",
                   (double)outage / (1000 * MILLISECOND), driver.name);
-    else if (contact->silent_ticks % TICKS_BETWEEN_QUESTIONS == 1 && link->parcels == 0)
+    else if (contact->silent_ticks % TICKS_BETWEEN_QUESTIONS == 1 && has_room_for_question(link))
         owe(link, contact->awaits_dismissal ? FAREWELL : QUESTION);
 }
 

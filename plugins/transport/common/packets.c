@@ -108,11 +108,21 @@ static bool is_in_sequence(const struct keel_link *link, uint32_t origin)
     return origin % COUNTS == link->received % COUNTS;
 }
 
+/* The origin's few bits miss the loss of a multiple of COUNTS, but a question has the whole count.
+ */
+static bool follows_loss(const struct keel_link *link, const struct frame *frame)
+{
+    bool has_count = frame->label == (SIGNAL | QUESTION) || frame->label == (SIGNAL | FAREWELL);
+
+    return !is_in_sequence(link, frame->origin ^ link->transport->mask) ||
+           (has_count && frame->header.words[0] != link->received);
+}
+
 __attribute__((cold, noinline)) static void unusual_frame_arrived(struct keel_link *link,
                                                                   const struct frame *frame,
                                                                   const char *payload, size_t size)
 {
-    if (!is_in_sequence(link, frame->origin ^ link->transport->mask)) {
+    if (follows_loss(link, frame)) {
         lose_link(link, "a connection has broken, and packets were lost");
         return;
     }

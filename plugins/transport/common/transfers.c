@@ -85,8 +85,10 @@ static bool resume(struct transfer *transfer)
     return true;
 }
 
+/* That is a sign of life, which matters since the peer's answers may wait behind other pieces. */
 void piece_ended(struct transfer *transfer)
 {
+    transfer->operation.link->contact.silent_ticks = 0;
     step_past_piece(transfer);
     resume(transfer);
 }

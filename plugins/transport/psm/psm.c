@@ -38,6 +38,7 @@ struct psm_link {
 
 /* The library's last word on a failure, which says more than its code. */
 static char complaint[PSM2_ERRSTRING_MAXLEN];
+static psm2_error_t code_of_complaint;
 
 static psm2_error_t note_complaint(psm2_ep_t endpoint, const psm2_error_t code, const char *text,
                                    psm2_error_token_t token)
@@ -45,12 +46,13 @@ static psm2_error_t note_complaint(psm2_ep_t endpoint, const psm2_error_t code, 
     (void)endpoint;
     (void)token;
     snprintf(complaint, sizeof complaint, "%s", text);
+    code_of_complaint = code;
     return code;
 }
 
 static const char *reason_for(psm2_error_t code)
 {
-    return *complaint ? complaint : psm2_error_get_string(code);
+    return code == code_of_complaint && *complaint ? complaint : psm2_error_get_string(code);
 }
 
 static bool check(psm2_error_t code, const char *call, struct keel_error *error)
@@ -172,6 +174,7 @@ static enum keel_result send_tagged(struct operation *operation, uint64_t tag, c
 {
     struct psm_link *link = (struct psm_link *)operation->link;
     struct keel_transport *transport = link->base.transport;
+    psm2_mq_status_t status;
     psm2_mq_req_t request;
 
     if (!is_free(transport) || (!link->is_connected && !start_dialing(link)))
@@ -182,7 +185,11 @@ static enum keel_result send_tagged(struct operation *operation, uint64_t tag, c
 
     if (code != PSM2_OK)
         return lose_link(&link->base, "psm2_mq_isend: %s", reason_for(code));
-    return psm2_mq_test(&request, NULL) == PSM2_OK ? KEEL_DONE : KEEL_PENDING;
+    if (psm2_mq_test(&request, &status) != PSM2_OK)
+        return KEEL_PENDING;
+    if (status.error_code != PSM2_OK)
+        return lose_link(&link->base, "%s", reason_for(status.error_code));
+    return KEEL_DONE;
 }
 
 static enum keel_result psm_transmit(struct parcel *parcel)
