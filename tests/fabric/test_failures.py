@@ -145,3 +145,14 @@ def test_traffic_one_way_may_outlast_the_outage(keel, way, shape, tmp_path):
 
     hosts.cluster.on("head", *"tc qdisc add dev n2 root tbf rate 16mbps burst 1m limit 1m".split())
     succeeded(hosts.job(2, "--set", f"transport.{way.transport}.outage=3s", program, shape))
+
+
+@each(WAYS)
+@pytest.mark.parametrize(
+    "course, outage", [("alone", "0"), pytest.param("pause", "1s", marks=only_in_full)]
+)
+def test_a_rank_that_has_left_its_session_owes_no_answer(keel, way, course, outage, tmp_path):
+    hosts = Hosts(keel, way, tmp_path)
+    setting = f"transport.{way.transport}.outage={outage}"
+
+    succeeded(hosts.job(2, "--set", setting, keel.compile(TESTS / "fabric/resting.c"), course))

@@ -119,10 +119,14 @@ void hear_signal(struct keel_link *link, enum signal signal, uint64_t count)
         contact->received_at_farewell = count;
         contact->sent_at_hearing = link->sent;
         owe(link, DISMISSAL);
-    } else if (signal != GREETING) {
-        contact->confirmed = MAX(contact->confirmed, count);
-        contact->awaits_dismissal &= signal != DISMISSAL || count != link->sent;
+    } else if (signal == DISMISSAL) {
+        contact->awaits_dismissal &= count != link->sent;
+        contact->is_dismissed = true;
+        contact->received_at_dismissal = link->received;
     }
+
+    if (signal == CONFIRMATION || signal == DISMISSAL)
+        contact->confirmed = MAX(contact->confirmed, count);
 }
 
 /* Whether the signal is no longer owed. Between two that have both left, each farewell stands for
@@ -191,12 +195,19 @@ __attribute__((noinline)) void ask_now(struct keel_link *link)
         owe(link, QUESTION);
 }
 
+/* One that has dismissed us leaves without a word, and makes no calls until its next session. */
+static bool may_be_out_of_mpi(const struct keel_link *link)
+{
+    return peer_has_left(link) ||
+           (link->contact.is_dismissed && link->received == link->contact.received_at_dismissal);
+}
+
 static bool expects_answer(const struct keel_link *link)
 {
     const struct contact *contact = &link->contact;
     bool is_opening = link->is_attached && !link->is_open;
 
-    if (link->loss || (peer_has_left(link) && link->transfers == 0))
+    if (link->loss || (may_be_out_of_mpi(link) && link->transfers == 0))
         return false;
     return link->sent != contact->confirmed || link->transfers > 0 || contact->awaits_dismissal ||
            is_opening;
@@ -246,7 +257,7 @@ void fabric_drain(struct keel_transport *transport)
 
     transport->ticks_since_drain = 0;
     SLIST_FOREACH (link, &transport->all_links, entry) {
-        if (needs_farewell(link)) {
+        if (needs_farewell(link) && !has_left_peer(link)) {
             link->contact.awaits_dismissal = true;
             owe(link, FAREWELL);
         }

@@ -130,6 +130,8 @@ struct keel_link {
         uint64_t received_at_farewell;
         uint64_t sent_at_hearing;
         bool awaits_dismissal;
+        bool is_dismissed;
+        uint64_t received_at_dismissal;
 
         uint64_t received_at_tick;
         int64_t silent_ticks;
