@@ -1,6 +1,7 @@
 /* Loads libmpi_abi. It exports the same names as this library, so it stays out of the global scope
  * and is called through a table. */
 #include "abi/arguments.h"
+#include "abi/places.h"
 
 #include <dlfcn.h>
 #include <libgen.h>
@@ -23,11 +24,13 @@ static void *open_native(void)
 {
     char own[PATH_MAX];
     char path[PATH_MAX + 32];
+    const char *searched = getenv("LD_LIBRARY_PATH");
     Dl_info library;
 
     dladdr(&native_bridge, &library);
-    snprintf(path, sizeof path, "%s/../../libmpi_abi.so.1",
-             realpath(library.dli_fname, own) ? dirname(own) : "$ORIGIN");
+    snprintf(path, sizeof path, "%s/%s",
+             realpath(library.dli_fname, own) ? dirname(own) : "$ORIGIN",
+             searched && strstr(searched, PROFILER_FOLDER) ? PROFILER : REAL_LIBRARY);
     return needed(dlopen(path, RTLD_NOW | RTLD_LOCAL));
 }
 

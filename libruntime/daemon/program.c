@@ -43,12 +43,14 @@ static void read_needs(struct linkage *linkage, struct range section, struct ran
         const char *text = text_at(strings, entries[i].d_un.d_val);
         const char *name = entries[i].d_tag == DT_NEEDED ? text : "";
 
-        linkage->needs_keel |= begins_with(name, "libmpi_abi.so.1");
+        linkage->needs_keel |=
+            begins_with(name, "libmpi_abi.so.1") || begins_with(name, "libkeel-fortran.so.1");
         linkage->needs_mpich |= begins_with(name, "libmpi.so.12") ||
                                 begins_with(name, "libmpich") || begins_with(name, "libmpifort");
         linkage->needs_open_mpi |=
             begins_with(name, "libmpi.so.40") || begins_with(name, "libmpi_mpifh");
         linkage->needs_much_tls |= begins_with(name, "libtsan") || begins_with(name, "liblsan");
+        linkage->has_rpath |= entries[i].d_tag == DT_RPATH;
         is_found_here |= (entries[i].d_tag == DT_RUNPATH || entries[i].d_tag == DT_RPATH) &&
                          strstr(text, keel_folder(KEEL_LIBDIR));
     }

@@ -7,6 +7,7 @@
 /* All false for a script, and for what is no program. */
 struct linkage {
     bool needs_keel; /* libmpi_abi, with this installation on its search path */
+    bool has_rpath;  /* which beats LD_LIBRARY_PATH, as a RUNPATH does not */
     bool needs_mpich;
     bool needs_open_mpi;
     bool has_mpi_built_in;

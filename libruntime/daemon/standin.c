@@ -98,7 +98,7 @@ bool arrange_standin(struct application *application, const char *path, struct k
     const char *abi = find_variable(environment, "KEEL_LAUNCH_ABI");
     struct linkage linkage = linkage_of(path);
 
-    if (linkage.needs_keel)
+    if (linkage.needs_keel && !(node.plan.is_profiled && linkage.has_rpath))
         return true;
 
     /* On another host, nothing may have needed the settings yet. */

@@ -69,6 +69,10 @@ def exports(library):
     return {row[0]: None if row[1] in "TW" else int(row[-1], 16) for row in rows}
 
 
+def is_profiled(result, ranks=2):
+    return result.returncode == 0 and re.search(f"keel: profile of .*: {ranks} ranks", result.stderr)
+
+
 def test_the_constants_are_those_of_its_headers(keel, peer):
     native = table(ROOT / "libmpi/api/table/constants.txt")
     own = table(ROOT / "libmpi/abi" / peer.name / "constants.txt")
@@ -136,19 +140,51 @@ def test_fortran(keel, peer):
 
     sources = [TESTS / "fortran/checks.f90", TESTS / "fortran/classic.F90"]
     flags = ["-fallow-argument-mismatch", f"-D{peer.name.upper()}"]
-    succeeded(keel.job(3, peer.build(*sources, *flags, compiler="gfortran", libraries=2)))
+    program = peer.build(*sources, *flags, compiler="gfortran", libraries=2)
+
+    succeeded(keel.job(3, program))
+    assert is_profiled(keel.job(3, "--profile", program), ranks=3)
+
+
+def python_that_loads(library, then="pass"):
+    script = f"import ctypes as c; m = c.CDLL('{library}'); m.MPI_Init(0, 0); m.MPI_Finalize()"
+    return [sys.executable, "-c", f"{script}; {then}"]
 
 
 def test_every_way_of_starting_finds_keel(keel, peer):
     program = peer.build(WHICH)
     library = peer.prefix / "lib" / LIBRARIES[peer.name][0]
-    script = f"import ctypes as c; m = c.CDLL('{library}'); m.MPI_Init(0, 0); m.MPI_Finalize()"
-    script += "; print('keel/abi' in open('/proc/self/maps').read())"
+    python = python_that_loads(library, "print('keel/abi' in open('/proc/self/maps').read())")
 
     assert succeeded(keel.job(3, program)) == "3 Keel\n"
     assert succeeded(keel.job(3, "sh", "-c", '"$0"; true', program)) == "3 Keel\n"
     assert succeeded(keel.job(3, "--abi", peer.name, program)) == "3 Keel\n"
-    assert succeeded(keel.job(2, sys.executable, "-c", script)) == "True\nTrue\n"
+    assert succeeded(keel.job(2, *python)) == "True\nTrue\n"
+
+
+def test_every_way_of_starting_is_profiled(keel, peer):
+    program = peer.build(WHICH)
+    library = peer.prefix / "lib" / LIBRARIES[peer.name][0]
+
+    assert is_profiled(keel.job(2, "--profile", program))
+    assert is_profiled(keel.job(2, "--profile", "--abi", peer.name, program))
+    assert is_profiled(keel.job(2, "--profile", *python_that_loads(library)))
+
+
+def test_the_standard_abi_is_profiled_past_an_rpath(keel, standins):
+    program = keel.compile(WHICH, "-Wl,--disable-new-dtags")
+
+    assert "(RPATH)" in output("readelf", "--dynamic", program)
+    assert is_profiled(keel.job(2, "--profile", program))
+
+
+def test_the_standard_abi_is_replaced_in_spite_of_a_full_path(keel, standins, tmp_path):
+    library = tmp_path / "libmpi_abi.so.1"
+    (tmp_path / "other.c").write_text("int nothing;")
+    output("cc", "-shared", "other.c", "-o", library, cwd=tmp_path)
+
+    succeeded(keel.job(2, *python_that_loads(library)))
+    assert is_profiled(keel.job(2, "--profile", *python_that_loads(library)))
 
 
 def test_checkers_find_nothing_wrong(keel, peer):

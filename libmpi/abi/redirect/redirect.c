@@ -2,6 +2,7 @@
  * Whatever asks for another MPI's library gets Keel's, in spite of any RPATH or full path.
  *
  * It has no C library: a second copy of that would slow every start, and trouble debuggers. */
+#include "abi/places.h"
 #include "base/compiler.h"
 #include "kernel.h"
 
@@ -16,6 +17,7 @@
  * lock while it asks. */
 static char path[PATH_MAX + 64];
 static size_t folder_length;
+static bool is_profiled;
 
 /* What follows `start` in the text; NULL if the text does not begin so. */
 static const char *after(const char *text, const char *start)
@@ -23,6 +25,13 @@ static const char *after(const char *text, const char *start)
     while (*start && *text == *start)
         text++, start++;
     return *start ? NULL : text;
+}
+
+static bool contains(const char *text, const char *part)
+{
+    while (*text && !after(text, part))
+        text++;
+    return *text;
 }
 
 static const char *base_name(const char *name)
@@ -55,9 +64,12 @@ static void find_folder_in(const char *list)
 __attribute__((constructor)) static void find_folder(UNUSED int count, UNUSED char **arguments,
                                                      char **environment)
 {
-    for (; environment && *environment; environment++)
+    for (; environment && *environment; environment++) {
         if (after(*environment, "LD_AUDIT="))
             find_folder_in(after(*environment, "LD_AUDIT="));
+        if (after(*environment, "LD_LIBRARY_PATH="))
+            is_profiled = contains(*environment, PROFILER_FOLDER);
+    }
 }
 
 static char *in_folder(const char *name)
@@ -97,8 +109,10 @@ EXPORTED char *la_objsearch(const char *name, UNUSED uintptr_t *cookie, unsigned
 
     if (stage != LA_SER_ORIG)
         return (char *)name;
-    if (is_named(name, "libmpi_abi.so.1"))
-        return in_folder("../../libmpi_abi.so.1");
+
+    /* The profiler itself needs the real library. */
+    if (is_named(base_name(name), "libmpi_abi.so.1") && !contains(name, "/profile/" REAL_LIBRARY))
+        return in_folder(is_profiled ? PROFILER : REAL_LIBRARY);
 
     for (size_t i = 0; i < LENGTH_OF(replaced); i++)
         if (is_named(base_name(name), replaced[i]))
