@@ -54,6 +54,7 @@ struct shape shape_of(const struct datatype *type)
         .size = type->size,
         .data = {type->size > 0, type->true_lower_bound,
                  type->true_lower_bound + type->true_extent},
+        .padded = {type->size > 0, type->lower_bound, type->lower_bound + type->extent},
         .markers = {type->has_markers, type->lower_bound, type->lower_bound + type->extent},
         .alignment = type->alignment,
         .loop = type->program ? type->program->one : loop_of_run(0, (size_t)type->size),
@@ -77,6 +78,7 @@ struct shape shape_repeat(struct maker *maker, struct shape shape, MPI_Count cou
 
     shape.size = checked_product(maker, shape.size, count);
     shape.data = united(shape.data, shifted(maker, shape.data, last));
+    shape.padded = united(shape.padded, shifted(maker, shape.padded, last));
     shape.markers = united(shape.markers, shifted(maker, shape.markers, last));
     if (has_loop(maker, &shape))
         shape.loop = loop_repeat(&maker->storage, shape.loop, (size_t)count, stride);
@@ -86,6 +88,7 @@ struct shape shape_repeat(struct maker *maker, struct shape shape, MPI_Count cou
 struct shape shape_shift(struct maker *maker, struct shape shape, MPI_Count distance)
 {
     shape.data = shifted(maker, shape.data, distance);
+    shape.padded = shifted(maker, shape.padded, distance);
     shape.markers = shifted(maker, shape.markers, distance);
     if (has_loop(maker, &shape))
         shape.loop.start += distance;
@@ -111,6 +114,7 @@ void shape_list_add(struct shape_list *list, struct shape shape)
 
     sum->size = checked_sum(list->maker, sum->size, shape.size);
     sum->data = united(sum->data, shape.data);
+    sum->padded = united(sum->padded, shape.padded);
     sum->markers = united(sum->markers, shape.markers);
     sum->alignment = MAX(sum->alignment, shape.alignment);
     if (shape.size > 0 && has_loop(list->maker, sum))
@@ -125,7 +129,7 @@ struct shape shape_list_finish(struct shape_list *list)
 
 struct bounds outer_bounds(struct maker *maker, const struct shape *shape)
 {
-    struct bounds bounds = shape->markers.exist ? shape->markers : shape->data;
+    struct bounds bounds = shape->markers.exist ? shape->markers : shape->padded;
 
     if (!shape->markers.exist && shape->data.exist) {
         MPI_Aint excess = width_of(maker, bounds) % shape->alignment;

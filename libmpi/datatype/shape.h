@@ -22,6 +22,7 @@ struct bounds {
 struct shape {
     MPI_Count size;
     struct bounds data;
+    struct bounds padded; /* the data, with the padding that ends each part */
     struct bounds markers;
     int alignment;
     struct loop loop;

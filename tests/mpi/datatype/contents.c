@@ -206,6 +206,22 @@ static void test_addresses_and_old_forms(void)
     CHECK_EQUAL(count, 30000000008);
 }
 
+/* The data end at 475, and the last part's padding at 477. */
+static void test_extent_covers_the_padding_of_parts(void)
+{
+    MPI_Datatype part;
+    MPI_Datatype whole;
+    MPI_Aint lower;
+    MPI_Aint extent;
+
+    MPI_Type_create_hvector(3, 4, 25, MPI_INT, &part);
+    MPI_Type_create_hvector(2, 3, 273, part, &whole);
+    MPI_Type_get_extent(whole, &lower, &extent);
+    CHECK_EQUAL(extent, 480);
+    MPI_Type_free(&whole);
+    MPI_Type_free(&part);
+}
+
 int main(void)
 {
     start_test();
@@ -214,6 +230,7 @@ int main(void)
     test_freed_part_comes_back();
     test_chosen_types();
     test_names();
+    test_extent_covers_the_padding_of_parts();
     test_addresses_and_old_forms();
     MPI_Finalize();
 }

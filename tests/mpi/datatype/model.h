@@ -1,4 +1,5 @@
-/* Random datatypes, each with its type map spelt out as the standard defines it. */
+/* Random datatypes, each with its type map spelt out as the standard defines it. Only the
+ * extent goes beyond that, and covers the padding of the parts. */
 #ifndef KEEL_TESTS_MODEL_H
 #define KEEL_TESTS_MODEL_H
 
@@ -21,6 +22,7 @@ struct model {
     bool has_markers;
     MPI_Aint lower;
     MPI_Aint upper;
+    MPI_Aint padded_end; /* of its parts */
     int length;
     struct entry entries[MOST_ENTRIES];
 };
@@ -47,6 +49,8 @@ static inline void settle_bounds(struct model *model)
         return;
 
     data_bounds(model, &model->lower, &model->upper);
+    if (model->is_derived && model->length)
+        model->upper = model->padded_end;
     for (int i = 0; i < model->length; i++)
         while ((model->upper - model->lower) % model->entries[i].size)
             model->upper++;
@@ -69,6 +73,8 @@ static inline void add_block(struct model *model, const struct model *old, MPI_A
 {
     for (; count > 0; count--, place += extent_of(old)) {
         CHECK(model->length + old->length <= MOST_ENTRIES);
+        if (old->length && (!model->length || old->upper + place > model->padded_end))
+            model->padded_end = old->upper + place;
         for (int i = 0; i < old->length; i++)
             model->entries[model->length++] =
                 (struct entry){old->entries[i].place + place, old->entries[i].size};
