@@ -61,12 +61,12 @@ static inline struct native_status *statuses_to_fill(struct scratch *scratch,
 struct native_status *status_to_change(const MPI_Status *status, struct native_status *room);
 struct native_status *status_to_read(const MPI_Status *status, struct native_status *room);
 
-/* Changes only what the call has stored. */
+/* Changes only what the call has stored. The test for a plain rank spares export_rank its own. */
 static inline void export_statuses(MPI_Status *statuses, int count,
                                    const struct native_status *natives)
 {
     for (int i = 0; natives && i < count; i++) {
-        if (natives[i].source != UNSET)
+        if (likely(natives[i].source >= 0) || natives[i].source != UNSET)
             export_status(&statuses[i], &natives[i]);
         if (unlikely(natives[i].error != UNSET))
             statuses[i].MPI_ERROR = export_error(natives[i].error);

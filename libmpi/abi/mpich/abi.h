@@ -6,8 +6,8 @@
 
 #include <mpi.h>
 
-/* An open hash table of each class's predefined handles, by their low byte. */
-#define INTEGER_SLOTS 256
+/* Each class's predefined handles, by their low byte and top two bits, which no two share. */
+#define INTEGER_SLOTS 1024
 
 extern __attribute__((visibility("hidden"))) const struct predefined {
     unsigned integer;
@@ -41,16 +41,12 @@ static inline native_handle import_handle(enum handle_class of, intptr_t handle)
     unsigned integer = (unsigned)handle;
     unsigned tag = tag_of(of);
     const struct predefined *table = by_integer[of];
-    size_t slot = integer % INTEGER_SLOTS;
+    size_t slot = (integer << 2 | integer >> 30) % INTEGER_SLOTS;
 
-    if (of != CLASS_REQUEST && likely(table[slot].integer == integer))
+    if (of == CLASS_REQUEST ? integer == MPI_REQUEST_NULL : likely(table[slot].integer == integer))
         return table[slot].native;
     if (likely(integer - (tag + FIRST_HANDLE) < HANDLE_LIMIT - FIRST_HANDLE))
         return integer - tag;
-
-    for (; table[slot].native; slot = (slot + 1) % INTEGER_SLOTS)
-        if (table[slot].integer == integer)
-            return table[slot].native;
     return integer < HANDLE_LIMIT ? 0 : integer;
 }
 

@@ -30,6 +30,16 @@ extern void *const address_of_native[PREDEFINED_LIMIT];
 extern void *const address_of_integer[CLASS_COUNT][FORTRAN_LIMIT];
 #pragma GCC visibility pop
 
+/* Inlined, this would cost every call its registers. */
+COLD static UNUSED native_handle import_rare_handle(intptr_t handle)
+{
+    size_t slot = ADDRESS_SLOT(handle);
+
+    while (keel_by_address[slot].address != handle && keel_by_address[slot].address)
+        slot = (slot + 1) % ADDRESS_SLOTS;
+    return keel_by_address[slot].native;
+}
+
 static inline native_handle import_handle(enum handle_class of, intptr_t handle)
 {
     size_t slot = ADDRESS_SLOT(handle);
@@ -39,10 +49,7 @@ static inline native_handle import_handle(enum handle_class of, intptr_t handle)
         return handle >> 1;
     if (likely(keel_by_address[slot].address == handle))
         return keel_by_address[slot].native;
-
-    while (keel_by_address[slot].address != handle && keel_by_address[slot].address)
-        slot = (slot + 1) % ADDRESS_SLOTS;
-    return keel_by_address[slot].native;
+    return import_rare_handle(handle);
 }
 
 static inline intptr_t export_handle(enum handle_class of, native_handle native)

@@ -129,15 +129,13 @@ def initialised(declaration: str, elements: dict[str, str]) -> str:
 
 
 def hashed_integers(abi: Abi) -> dict[str, str]:
-    """Null handles and pairs are rare, so they are the ones to give way."""
-    slots: dict[str, str] = {}
-    distinct = {(fact.value, native.c_type): (fact, native) for fact, native in abi.handles()}
-    for fact, native in sorted(distinct.values(), key=lambda pair: pair[0].value >> 30 != 1):
-        places = (f"[{class_index(native)}][{(fact.value + step) % 256}]" for step in range(256))
-        slots[next(each for each in places if each not in slots)] = (
-            f"{{{fact.value:#x}, {native.value}}}"
-        )
-    return slots
+    """In the slots where mpich/abi.h looks. If names share a value, it means the first."""
+    slots: dict[str, tuple[int, int]] = {}
+    for fact, native in abi.handles():
+        place = f"[{class_index(native)}][{(fact.value << 2 | fact.value >> 30) % 1024}]"
+        if slots.setdefault(place, (fact.value, native.value))[0] != fact.value:
+            raise ValueError(f"{fact.name} falls into the slot of another handle")
+    return {place: f"{{{value:#x}, {native}}}" for place, (value, native) in slots.items()}
 
 
 def class_index(constant: Constant) -> str:
