@@ -70,7 +70,9 @@ def exports(library):
 
 
 def is_profiled(result, ranks=2):
-    return result.returncode == 0 and re.search(f"keel: profile of .*: {ranks} ranks", result.stderr)
+    return result.returncode == 0 and re.search(
+        f"keel: profile of .*: {ranks} ranks", result.stderr
+    )
 
 
 def test_the_constants_are_those_of_its_headers(keel, peer):
@@ -171,8 +173,10 @@ def test_every_way_of_starting_is_profiled(keel, peer):
     assert is_profiled(keel.job(2, "--profile", *python_that_loads(library)))
 
 
-def test_the_standard_abi_is_profiled_past_an_rpath(keel, standins):
-    program = keel.compile(WHICH, "-Wl,--disable-new-dtags")
+def test_the_standard_abi_is_profiled_past_an_rpath(keel, standins, tmp_path):
+    program = tmp_path / "program"
+    link = [keel.lib / "libmpi_abi.so.1", f"-Wl,--disable-new-dtags,-rpath,{keel.lib}"]
+    output("cc", f"-I{keel.prefix}/include", WHICH, "-o", program, *link)
 
     assert "(RPATH)" in output("readelf", "--dynamic", program)
     assert is_profiled(keel.job(2, "--profile", program))

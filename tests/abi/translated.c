@@ -51,6 +51,10 @@ static void errors(void)
     CHECK_EQUAL(MPI_Barrier((MPI_Comm)(intptr_t)256), MPI_ERR_COMM);
     CHECK_EQUAL(MPI_Wait(NULL, MPI_STATUS_IGNORE), MPI_ERR_ARG);
 
+    for (int code = 0; code < 128; code++)
+        if (code < MPI_ERR_LASTCODE && MPI_Error_class(code, &class) == MPI_SUCCESS)
+            CHECK_EQUAL(class, code);
+
     MPI_Add_error_class(&class);
     MPI_Add_error_string(class, "mine");
     MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_LASTUSEDCODE, &last_code, &found);
@@ -213,6 +217,16 @@ static void callbacks(void)
     CHECK_EQUAL(key, MPI_KEYVAL_INVALID);
 }
 
+/* Only Open MPI has pointers for handles. */
+static void version(void)
+{
+    int major;
+    int minor;
+
+    MPI_Get_version(&major, &minor);
+    CHECK_EQUAL(major * 10 + minor, sizeof(MPI_Comm) == sizeof(int) ? 50 : 31);
+}
+
 int main(void)
 {
     start_test_with(MPI_THREAD_SERIALIZED);
@@ -227,5 +241,6 @@ int main(void)
     files();
     windows();
     callbacks();
+    version();
     return MPI_Finalize();
 }

@@ -32,11 +32,8 @@ def test_fixed_form_needs_no_flag(keel, build):
     assert succeeded(keel.job(2, build("fixed.f"))) == "2.5 8 1 8\n"
 
 
-@pytest.mark.parametrize("tags", ["--enable-new-dtags", "--disable-new-dtags"])
-def test_the_profile_counts_each_call_once(keel, build, tags):
-    if keel.sanitizer_flags or not (keel.lib / "keel/abi").exists():
-        pytest.skip("this Keel is sanitized, or was built without the other interfaces")
-    result = keel.job(2, "--profile", build("fixed.f", f"-Wl,--as-needed,{tags}"))
+def test_the_profile_counts_each_call_once(keel, build):
+    result = keel.job(2, "--profile", build("fixed.f", "-Wl,--as-needed"))
 
     assert succeeded(result, quiet=False) == "2.5 8 1 8\n"
     assert re.search(r"^  MPI_Bcast +4 ", result.stderr, re.MULTILINE)

@@ -142,12 +142,18 @@ def crossing(procedure: Procedure, parameter: Parameter) -> Crossing:
 
     if parameter.kind.handle_class:
         return handle(parameter) if parameter.length is None else handles(parameter)
+    if procedure.name == "Error_class" and parameter.direction == "out":
+        # A predefined code is its own class, even if Keel has only a near one.
+        own = ["if (errorcode < MPI_ERR_LASTCODE)", f"    *{name} = errorcode;"]
+        return replace(enumerated(parameter), on_success=own)
     if parameter.kind.enumeration and procedure.name != "Get_address":
         return enumerated(parameter)
     if kind_name == "status":
         return status(parameter)
     if parameter.described_by.startswith("MPI_MAX_"):
         return limited_string(procedure, parameter)
+    if procedure.name == "Get_version":
+        return Crossing(name, on_success=[f"*{name} = MPI_{name.upper()};"])
     if kind_name == "attribute":
         key = sibling(procedure, "keyval").name
         return Crossing(name, on_success=["if (*flag)", f"    export_attribute({key}, {name});"])
