@@ -12,7 +12,9 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 import existing
+import hosts
 import libraries
+from costs import run_costs
 from groups import Group, groups
 from job import Job, Sample
 
@@ -109,6 +111,13 @@ def run_group(jobs: list[Job], group: Group, rounds: int) -> dict[str, Samples]:
     return results
 
 
+def run_over_ssh(jobs: list[Job], group: Group, rounds: int) -> dict[str, Samples]:
+    with hosts.two_hosts() as enter:
+        for job in jobs:
+            job.library = hosts.over_ssh(job.library, enter)
+        return run_group(jobs, group, rounds)
+
+
 def run_programs(
     runner: existing.Runner, ranks: int, options: argparse.Namespace
 ) -> dict[str, Samples]:
@@ -153,7 +162,7 @@ def summarise(title: str, ratios: list[float]) -> None:
 
 def chosen_groups(options: argparse.Namespace) -> list[Group]:
     everything = groups(options.seed)
-    known = [*(group.name for group in everything), "bindings", *existing.PROGRAM_GROUPS]
+    known = [*(group.name for group in everything), "costs", "bindings", *existing.PROGRAM_GROUPS]
     unknown = set(options.groups) - set(known)
     if unknown:
         names = ", ".join(known)
@@ -164,6 +173,9 @@ def chosen_groups(options: argparse.Namespace) -> list[Group]:
         rows = [row for row in group.rows if re.search(options.rows, row)]
         if group.name in (options.groups or [group.name]) and (rows or not options.rows):
             chosen.append(replace(group, rows=rows))
+    if not hosts.can_be_made() and any(group.over_ssh for group in chosen):
+        print("(job-ssh needs root, and tools/install-dependencies cluster)", file=sys.stderr)
+        chosen = [group for group in chosen if not group.over_ssh]
     return chosen
 
 
@@ -200,11 +212,15 @@ def main() -> None:
         contenders = [(library, library.build(Path(folder))) for library in field]
         for group in chosen_groups(options):
             jobs = [Job(library, program, group, options.limit) for library, program in contenders]
-            everything[group.name] = run_group(jobs, group, options.rounds)
+            run = run_over_ssh if group.over_ssh else run_group
+            everything[group.name] = run(jobs, group, options.rounds)
 
             group_ratios = [ratio(samples) for samples in everything[group.name].values()]
             summarise(f"  {group.name}", group_ratios)
             ratios += group_ratios
+
+        if "costs" in (options.groups or ["costs"]):
+            run_costs(field[0], Path(folder), options.rounds, options.limit)
 
         # Most of a real program's time is not MPI's, so these stay out of the mean.
         everything |= run_existing(Path(folder), options)

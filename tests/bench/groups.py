@@ -26,6 +26,7 @@ class Group:
     options: tuple[str, ...] = ()
     over_tcp: bool = False
     spawns: bool = False
+    over_ssh: bool = False
 
 
 def groups(seed: int) -> list[Group]:
@@ -98,5 +99,6 @@ def groups(seed: int) -> list[Group]:
         Group("spawn", 1, rows("spawn", 1), spawns=True),
         Group("job-2", 2, []),
         Group("job-64", 64, []),
+        Group("job-ssh", 2, [], over_tcp=True, over_ssh=True),
         Group("memory", 64, rows("memory", 8 * KB, unit=8)),
     ]

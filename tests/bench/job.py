@@ -39,7 +39,7 @@ class Job:
         command = [*library.launcher, *(library.crowded if crowded else library.roomy)]
 
         environment |= library.environment | (library.tcp if group.over_tcp else {})
-        if not crowded:
+        if not crowded and not group.over_ssh:
             environment["BENCH_DISTANCE"] = "1"
 
         self.process = subprocess.Popen(

@@ -5,7 +5,7 @@ import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 
-SOURCE = Path(__file__).with_name("bench.c")
+SOURCES = sorted(Path(__file__).with_name("rows").glob("*.c"))
 CONDA_PACKAGES = ("openmpi", "mpich", "impi_rt", "mvapich")
 MPI4PY_BUILDS = ("mpich", "openmpi")
 
@@ -25,7 +25,7 @@ class Library:
 
     def build(self, folder: Path) -> Path:
         program = folder / f"bench-{self.name}"
-        command = [*self.compiler, "-O2", str(SOURCE), "-o", str(program), *self.link_flags]
+        command = [*self.compiler, "-O2", *map(str, SOURCES), "-o", str(program), *self.link_flags]
         subprocess.run(command, check=True)
         return program
 

@@ -1,12 +1,9 @@
 /* How long a cache line takes between the cores of two ranks, measured without MPI. It is the floor
  * of a latency; and a virtual machine's cores move, which changes it fourfold within seconds. */
-#ifndef KEEL_BENCH_DISTANCE_H
-#define KEEL_BENCH_DISTANCE_H
+#include "bench.h"
 
-#include <fcntl.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #define ROUND_TRIPS 250
 
@@ -45,8 +42,7 @@ static void cross(int times)
     }
 }
 
-/* In nanoseconds. It is 0 unless BENCH_DISTANCE says that the two ranks have a core each. */
-static double measure_distance(void)
+double measure_distance(void)
 {
     if (size != 2 || !getenv("BENCH_DISTANCE"))
         return 0;
@@ -63,5 +59,3 @@ static double measure_distance(void)
     }
     return least;
 }
-
-#endif

@@ -1,9 +1,6 @@
 /* The benchmark's rows of file I/O, on doubles. Each rank moves `n` bytes of a file in the current
- * folder. Include it after `struct run`, `require` and `element`. */
-#ifndef KEEL_BENCH_IO_ROWS_H
-#define KEEL_BENCH_IO_ROWS_H
-
-#include <unistd.h>
+ * folder. */
+#include "bench.h"
 
 static MPI_File bench_file = MPI_FILE_NULL;
 
@@ -35,7 +32,7 @@ static void open_bench_file(struct run *run, MPI_Offset start, MPI_Datatype file
     MPI_Barrier(WORLD);
 }
 
-static void close_bench_file(void)
+void close_bench_file(void)
 {
     if (bench_file != MPI_FILE_NULL)
         MPI_File_close(&bench_file);
@@ -110,11 +107,11 @@ static bool as_read_back(const struct run *run, int i, double *value)
     {"write-all-" shape, prepare, write_together, as_read_back},                                   \
     {"read-" shape, prepare, read_alone, as_written},                                              \
     {"read-all-" shape, prepare, read_together, as_written}
-
-#define IO_ROWS                                                                                    \
-    ROWS_OF_FILE("contiguous", file_of_blocks),                                                    \
-    ROWS_OF_FILE("interleaved", file_interleaved),                                                 \
-    ROWS_OF_FILE("subarray", file_of_subarrays)
 /* clang-format on */
 
-#endif
+const struct row file_rows[] = {
+    ROWS_OF_FILE("contiguous", file_of_blocks),
+    ROWS_OF_FILE("interleaved", file_interleaved),
+    ROWS_OF_FILE("subarray", file_of_subarrays),
+    {0},
+};
