@@ -101,12 +101,12 @@ struct index_entry *index_next(const struct index *index, const struct index_ent
     struct index_entry **bucket = index->buckets;
 
     if (previous) {
-        struct index_entry *next = previous->next;
+        struct index_entry *chain = previous->next->chain;
 
-        if (next != *place_of(index, previous->key))
-            return next;
-        if (next->chain)
-            return next->chain;
+        if (previous->next != *place_of(index, previous->key))
+            return previous->next;
+        if (chain)
+            return chain;
         bucket = bucket_of(index, previous->key) + 1;
     }
 
