@@ -4,12 +4,13 @@
 #include "head/counter.h"
 #include "head/deadlock.h"
 #include "head/debugger.h"
+#include "head/ending.h"
 #include "head/fences.h"
 #include "head/input.h"
+#include "head/inquiry.h"
 #include "head/roster.h"
 #include "head/sink.h"
 #include "launch/protocol.h"
-#include "report/listing.h"
 
 #include <keel/core/settings.h>
 
@@ -21,11 +22,6 @@
 #include <unistd.h>
 
 enum {
-    TIMEOUT_STATUS = 124,
-
-    /* When told to end, mpiexec waits this long past the grace period for daemons and readers. */
-    PATIENCE_MILLISECONDS = 2000,
-
     /* What transport.tcp.outage is by default, for where that plugin is not installed. */
     OUTAGE_MILLISECONDS = 20000,
 };
@@ -50,40 +46,6 @@ static bool is_credit_withheld;
 static int stalled_nodes;
 static int reading_nodes;
 static int input_receipts_due;
-
-static int exit_status;
-static bool has_status;
-static bool is_ending;
-static struct event *patience; /* set once the user or the clock has asked for the end */
-
-static void decide_status(int status)
-{
-    if (!has_status)
-        exit_status = status;
-    has_status = true;
-}
-
-static void end_job(int status, int signal_number)
-{
-    decide_status(status);
-    if (!is_ending)
-        broadcast_number(&tree, STREAM_END, signal_number);
-    is_ending = true;
-    set_job_state("ending");
-}
-
-static void announce_end(const char *cause, int culprit)
-{
-    int others = roster.running - (culprit >= 0 && rank_is_running(culprit));
-    const char *which = culprit >= 0 ? "the other " : "";
-
-    if (others == 0)
-        say("mpiexec", "%s", cause);
-    else if (others == 1)
-        say("mpiexec", "%s; ending %srank", cause, culprit >= 0 ? which : "1 ");
-    else
-        say("mpiexec", "%s; ending %s%d ranks", cause, which, others);
-}
 
 static void return_credit(int index)
 {
@@ -195,7 +157,7 @@ static bool on_capacity(int index, struct message *message)
         return false;
     capacities[index] = take_number(message, 1, RANK_LIMIT);
 
-    if (--capacities_due == 0 && !is_ending && !message->malformed) {
+    if (--capacities_due == 0 && !job_is_ending() && !message->malformed) {
         launch->lay_out(launch->context, capacities);
         send_plan();
     }
@@ -210,27 +172,13 @@ static bool on_rank_change(struct message *message)
     return is_sound;
 }
 
-static void on_deadlock(void)
-{
-    set_job_state("deadlocked");
-    if (strcmp(keel_text_setting("deadlock.action"), "end") == 0) {
-        announce_end("deadlock.action is \"end\"", -1);
-        end_job(EXIT_FAILURE, SIGTERM);
-    } else {
-        say("mpiexec",
-            "the job goes on waiting; \"keel-ps --stack %d\" shows where, and "
-            "KEEL_DEADLOCK_ACTION=end ends such jobs",
-            (int)getpid());
-    }
-}
-
 static bool on_stall(struct node *node, struct message *message)
 {
     stalled_nodes -= node->is_stalled;
     node->is_stalled = take_number(message, 0, 1);
     stalled_nodes += node->is_stalled;
 
-    note_stall(stalled_nodes == nodes_with_ranks && !is_ending, on_deadlock);
+    note_stall(stalled_nodes == nodes_with_ranks && !job_is_ending(), act_on_deadlock);
     return !message->malformed && node->has_ranks;
 }
 
@@ -256,32 +204,6 @@ static bool on_notice(struct message *message)
     return !message->malformed;
 }
 
-static bool on_failure(struct message *message)
-{
-    int kind = take_number(message, FAILURE_FATAL, FAILURE_LATE);
-    int rank = take_number(message, -1, launch->plan.size - 1);
-    int status = take_number(message, 0, 255);
-    const char *text = take_text(message, TEXT_LIMIT);
-
-    if (message->malformed || is_ending)
-        return !message->malformed;
-
-    if (kind == FAILURE_FATAL)
-        announce_end(text, rank);
-    else if (kind == FAILURE_ABORT && *text)
-        say("keel", "%s", text);
-    else if (kind == FAILURE_LATE && !has_status)
-        say("mpiexec", "%s", text);
-
-    if (kind == FAILURE_LATE) {
-        decide_status(status);
-    } else {
-        announce_abort(text);
-        end_job(status, SIGTERM);
-    }
-    return true;
-}
-
 static void finish_node(struct node *node)
 {
     if (node->is_done)
@@ -301,7 +223,7 @@ static bool on_lost(int first, struct message *message)
     if (message->malformed || tree.is_dismissed)
         return !message->malformed;
 
-    if (!is_ending)
+    if (!job_is_ending())
         announce_end(text, -1);
     end_job(status, SIGTERM);
 
@@ -330,7 +252,7 @@ static bool on_message(int index, struct message *message)
     case STREAM_NOTICE:
         return on_notice(message);
     case STREAM_FAILURE:
-        return on_failure(message);
+        return take_failure(message);
     case STREAM_STALLED:
         return on_stall(&nodes[index], message);
     case STREAM_STANDING:
@@ -347,105 +269,6 @@ static bool on_message(int index, struct message *message)
     default:
         return false;
     }
-}
-
-static void on_patience_over(int descriptor, short what, void *context)
-{
-    (void)descriptor;
-    (void)what;
-    (void)context;
-
-    fell_tree(&tree);
-    stop_loop();
-}
-
-/* The cause is NULL if it has been said. The second time, nothing is waited for. */
-static void interrupt(const char *cause, int status, int signal_number)
-{
-    if (patience) {
-        broadcast_number(&tree, STREAM_END, SIGKILL);
-        start_timer(patience, PATIENCE_MILLISECONDS);
-        return;
-    }
-
-    if (!is_ending && cause)
-        announce_end(cause, -1);
-    end_job(status, signal_number);
-
-    patience = new_timer(on_patience_over, NULL);
-    start_timer(patience, (int64_t)launch->plan.grace_milliseconds + PATIENCE_MILLISECONDS);
-}
-
-static void on_ending_signal(int number, short what, void *context)
-{
-    char cause[48];
-
-    (void)what;
-    (void)context;
-    snprintf(cause, sizeof cause, "received %s", signal_name(number));
-    interrupt(cause, 128 + number, number);
-}
-
-static void on_last_findings(const struct findings *findings, void *context)
-{
-    struct buffer text = {0};
-
-    (void)context;
-    if (patience)
-        return;
-
-    write_listing(&text, findings);
-    say("mpiexec", "this is what they were doing:\n%s", finish_text(&text));
-    buffer_free(&text);
-    interrupt(NULL, TIMEOUT_STATUS, SIGTERM);
-}
-
-static void on_timeout(int descriptor, short what, void *context)
-{
-    char cause[64];
-
-    (void)descriptor;
-    (void)what;
-    (void)context;
-    snprintf(cause, sizeof cause, "the time limit of %d s is up", launch->timeout_seconds);
-    if (is_ending || roster.running == 0) {
-        interrupt(cause, TIMEOUT_STATUS, SIGTERM);
-        return;
-    }
-
-    announce_end(cause, -1);
-    decide_status(TIMEOUT_STATUS);
-    inquire((struct keel_question){0}, on_last_findings, NULL);
-}
-
-static void on_passing_signal(int number, short what, void *context)
-{
-    (void)what;
-    (void)context;
-
-    broadcast_number(&tree, STREAM_SIGNAL, number == SIGTSTP ? SIGSTOP : number);
-    if (number == SIGTSTP)
-        raise(SIGSTOP);
-}
-
-static void take_over_signals(void)
-{
-    struct sigaction hangup;
-
-    handle_signal(SIGINT, on_ending_signal);
-    handle_signal(SIGTERM, on_ending_signal);
-    handle_signal(SIGQUIT, on_ending_signal);
-    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* as under nohup */
-        handle_signal(SIGHUP, on_ending_signal);
-
-    handle_signal(SIGUSR1, on_passing_signal);
-    handle_signal(SIGUSR2, on_passing_signal);
-    handle_signal(SIGTSTP, on_passing_signal);
-    handle_signal(SIGCONT, on_passing_signal);
-
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    signal(SIGTTIN, SIG_IGN);
 }
 
 static void complete_plan(struct plan *plan)
@@ -504,6 +327,7 @@ int run_job(struct launch *wanted)
     busy_nodes = launch->host_count;
     nodes = need(calloc((size_t)busy_nodes, sizeof *nodes));
     tree = (struct tree){.place = place_of_root(), .on_message = on_message, .on_bare = move_on};
+    open_ending(launch, &tree);
 
     guard_descendants();
     if (!grow_tree(&tree, &error)) {
@@ -524,13 +348,11 @@ int run_job(struct launch *wanted)
 
     open_inquiries(&tree);
     open_counter(launch, &tree);
-    take_over_signals();
+    watch_signals_and_clock();
     listen_to_sinks(&listener);
-    if (launch->timeout_seconds > 0)
-        start_timer(new_timer(on_timeout, NULL), launch->timeout_seconds * INT64_C(1000));
 
     run_loop();
     close_counter();
     close_to_tools();
-    return exit_status;
+    return job_status();
 }
