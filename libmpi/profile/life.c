@@ -1,5 +1,6 @@
 #include "profile/life.h"
 
+#include "binding/bridge.h"
 #include "profile/gather.h"
 #include "profile/record.h"
 
@@ -22,6 +23,7 @@
 struct real real;
 struct whole_job whole_job;
 
+static const struct bridge *(*real_bridge)(void);
 static atomic_flag has_started = ATOMIC_FLAG_INIT;
 static atomic_int open_models;
 static bool has_ended;
@@ -46,6 +48,14 @@ __attribute__((constructor)) static void find_real_functions(void)
 
         memcpy((char *)&real + index * sizeof function, &function, sizeof function);
     }
+
+    void *bridge = dlsym(library, "keel_bridge");
+    memcpy(&real_bridge, &bridge, sizeof bridge);
+}
+
+bool is_communicator(MPI_Comm handle)
+{
+    return real_bridge()->rank((native_handle)handle) >= 0;
 }
 
 static int64_t read_clock(clockid_t clock)

@@ -12,6 +12,9 @@ extern struct whole_job {
     bool is_spawned;
 } whole_job;
 
+/* Unlike any question to MPI, this raises no error if it is not. */
+bool is_communicator(MPI_Comm handle);
+
 /* After the world model or a session has been initialised, and finalized. */
 void note_start(bool is_world);
 void note_end(bool is_world);

@@ -39,7 +39,8 @@ static MPI_Group peers_of(const struct place *place)
 
     if (place->win) {
         real.Win_get_group(place->win, &peers);
-    } else if (real.Comm_test_inter(place->comm, &is_inter) == MPI_SUCCESS) {
+    } else if (is_communicator(place->comm)) {
+        real.Comm_test_inter(place->comm, &is_inter);
         (is_inter ? real.Comm_remote_group : real.Comm_group)(place->comm, &peers);
     }
     return peers;

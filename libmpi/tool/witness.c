@@ -5,6 +5,7 @@
 #include "engine/foreign.h"
 #include "engine/match.h"
 #include "engine/observation.h"
+#include "rma/order.h"
 
 /* Asking whether a wait is for an operation may take as long as the wait's list of requests. */
 #define TRIAL_LIMIT 4096
@@ -30,8 +31,13 @@ static struct keel_comm_label label_of(const struct comm *comm)
         .context = comm->context,
         .size = comm->size + (comm_is_inter(comm) ? comm->peers->size : 0),
     };
+    const struct win *win = window_with_context(comm->context);
 
-    snprintf(label.name, sizeof label.name, "%.*s", (int)sizeof label.name - 1, comm->name);
+    if (win && !*win->name)
+        snprintf(label.name, sizeof label.name, "an unnamed window of %d", label.size);
+    else
+        snprintf(label.name, sizeof label.name, "%.*s", (int)sizeof label.name - 1,
+                 win ? win->name : comm->name);
     return label;
 }
 
@@ -40,7 +46,8 @@ static int rank_of(int process)
     return process_is_foreign(process) ? KEEL_OTHER_JOB : process;
 }
 
-/* False unless it is the user's own traffic. Without a peer, the envelope's source is meant. */
+/* False unless it is a communicator's or a window's messages. Without a peer, the envelope's source
+ * is meant. */
 static bool describe(struct keel_envelope *description, struct envelope envelope,
                      const struct peer *peer, size_t size)
 {
@@ -78,22 +85,52 @@ static bool is_best_so_far(struct search *search, struct completion *completion)
     return is_awaited || (completion->notify && search->wait->kind == KEEL_WAIT_OTHER);
 }
 
+/* The tags and sizes of the library's own messages would mean nothing to the user. */
+static void blame_peer(struct keel_wait *wait, int process)
+{
+    wait->kind = KEEL_WAIT_PEER;
+    wait->envelope = (struct keel_envelope){.peer = rank_of(process)};
+}
+
 static void consider_receive(struct receive *receive, void *context)
 {
     struct search *search = context;
+    struct keel_wait *wait = search->wait;
+    struct envelope pattern = receive->pattern;
+    uint64_t traffic = pattern.context % TRAFFIC_KINDS;
 
-    if (is_best_so_far(search, &receive->completion) &&
-        describe(&search->wait->envelope, receive->pattern, NULL, receive->data.size))
-        search->wait->kind = KEEL_WAIT_RECEIVE;
+    if (!is_best_so_far(search, &receive->completion))
+        return;
+
+    /* There the source is a rank in its own job, which the context hides. */
+    if (traffic == TRAFFIC_CREATION && search->is_sure && !foreigners_exist() &&
+        pattern.source >= 0 && pattern.source < engine_job->size)
+        blame_peer(wait, pattern.source);
+
+    /* A partitioned receive is first matched like any other. */
+    if (traffic == TRAFFIC_PARTITIONED)
+        pattern.context += (uint64_t)TRAFFIC_USER - TRAFFIC_PARTITIONED;
+    if (!describe(&wait->envelope, pattern, NULL, receive->data.size))
+        return;
+
+    if (!window_with_context(wait->envelope.comm.context))
+        wait->kind = KEEL_WAIT_RECEIVE;
+    else
+        wait->kind = pattern.tag == TAG_LOCK ? KEEL_WAIT_LOCK : KEEL_WAIT_PEER;
 }
 
 static void consider_send(struct send *send, void *context)
 {
     struct search *search = context;
 
-    if (is_best_so_far(search, &send->completion) &&
+    if (!is_best_so_far(search, &send->completion))
+        return;
+
+    if (!window_with_context(send->envelope.context - TRAFFIC_USER) &&
         describe(&search->wait->envelope, send->envelope, send->peer, send->data.size))
         search->wait->kind = KEEL_WAIT_SEND;
+    else
+        blame_peer(search->wait, send->peer->process);
 }
 
 static void consider_collectives(struct search *search)

@@ -9,6 +9,7 @@
 struct occasion {
     int comm;
     uint64_t number;
+    bool is_for_all; /* the job's ranks */
 };
 
 /* NULL if the rank is no member. */
@@ -54,6 +55,8 @@ static void write_call(struct buffer *text, const struct findings *findings,
     const struct keel_history *history = history_of(findings, viewpoint.rank, occasion->comm);
     const struct keel_collective_call *call = call_of(findings, viewpoint.rank, *occasion);
 
+    if (occasion->is_for_all && findings->ranks[viewpoint.rank].standing == STANDING_ENDED)
+        write_text(text, "ended, so this call or an earlier one was skipped or differed");
     if (history && history->count < occasion->number)
         write_text(text, "not called yet");
     if (!call)
@@ -94,7 +97,11 @@ static void write_faults_on(struct buffer *text, const struct findings *findings
 
     /* An earlier mismatch may have let all ranks through. */
     uint64_t last = wait->collective.number;
-    struct occasion occasion = {comm, last > KEEL_HISTORY_LENGTH ? last - KEEL_HISTORY_LENGTH : 1};
+    struct occasion occasion = {
+        .comm = comm,
+        .number = last > KEEL_HISTORY_LENGTH ? last - KEEL_HISTORY_LENGTH : 1,
+        .is_for_all = wait->envelope.comm.size == findings->size,
+    };
     while (occasion.number < last && !calls_differ(findings, occasion))
         occasion.number++;
 

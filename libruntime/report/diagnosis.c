@@ -42,7 +42,7 @@ static int *find_awaited(const struct findings *findings)
     for (int rank = 0; rank < findings->size; rank++) {
         const struct keel_wait *wait = wait_of(findings, rank);
 
-        if (!wait || wait->kind == KEEL_WAIT_OTHER)
+        if (!wait || wait->kind == KEEL_WAIT_OTHER || wait->kind == KEEL_WAIT_LOCK)
             awaited[rank] = KEEL_ANY;
         else if (wait->kind == KEEL_WAIT_COLLECTIVE)
             awaited[rank] = find_absentee(findings, &laggards, wait);

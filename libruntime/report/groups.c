@@ -84,6 +84,16 @@ static struct group *form_groups(const struct grouping *grouping, enum detail de
     return groups;
 }
 
+/* Where the ranks' details differ too much to be shared, one rank's are better than none. */
+static void show_example(const struct grouping *grouping, int rank, const char *brief)
+{
+    struct buffer words = words_for(grouping, rank, DETAIL_EXACT);
+
+    if (strcmp(buffer_data(&words), brief) != 0)
+        write_text(grouping->text, " (rank %d: %s)", rank, buffer_data(&words));
+    buffer_free(&words);
+}
+
 /* A rank that has a line to itself gets all the detail. */
 static void show_group(struct grouping *grouping, const struct group *group, enum detail detail)
 {
@@ -94,6 +104,8 @@ static void show_group(struct grouping *grouping, const struct group *group, enu
     write_text(grouping->text, "\n%s", grouping->indent);
     write_ranks(grouping->text, members, size_of(group));
     write_text(grouping->text, ": %s", buffer_data(&words));
+    if (detail == DETAIL_BRIEF)
+        show_example(grouping, members[0], buffer_data(&words));
     buffer_free(&words);
 
     for (int index = 0; index < size_of(group); index++)

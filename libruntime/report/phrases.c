@@ -116,6 +116,13 @@ void write_wait(struct buffer *text, const struct keel_wait *wait, struct viewpo
         write_peer(text, wait->envelope.peer, viewpoint);
         write_text(text, " to receive %" PRIu64 " bytes", wait->envelope.size);
         write_address(text, &wait->envelope);
+    } else if (wait->kind == KEEL_WAIT_PEER) {
+        write_peer(text, wait->envelope.peer, viewpoint);
+    } else if (wait->kind == KEEL_WAIT_LOCK) {
+        write_text(text, "the lock of ");
+        write_peer(text, wait->envelope.peer, viewpoint);
+        write_text(text, " on ");
+        write_comm(text, &wait->envelope.comm);
     } else {
         write_text(text, "collective call %" PRIu64 " (MPI_%s) on ", wait->collective.number,
                    wait->collective.name);

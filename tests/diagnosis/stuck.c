@@ -134,6 +134,40 @@ static void ended(void)
         MPI_Barrier(MPI_COMM_WORLD);
 }
 
+static void locks(void)
+{
+    MPI_Win win;
+
+    MPI_Win_create(buffer, 8, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
+    if (rank == 0)
+        MPI_Win_set_name(win, "halo");
+
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, rank, 0, win);
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1 - rank, 0, win);
+}
+
+static void partitioned(void)
+{
+    MPI_Request request;
+
+    MPI_Precv_init(buffer, 2, 4, MPI_BYTE, 1 - rank, 6, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+    MPI_Start(&request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE); // NOLINT: the analyzer knows no persistent requests
+}
+
+static void bridge_tags_differ(void)
+{
+    MPI_Comm bridge;
+
+    MPI_Intercomm_create(MPI_COMM_SELF, 0, MPI_COMM_WORLD, 1 - rank, rank, &bridge);
+}
+
+static void own_tags(void)
+{
+    receive((rank + 1) % size, rank, MPI_COMM_WORLD);
+}
+
 static void *receive_in_thread(void *unused)
 {
     MPI_Recv(other_buffer, 4, MPI_BYTE, 1 - rank, 8, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
@@ -304,6 +338,15 @@ static void crashes(void)
     }
 }
 
+static void uses_a_freed_communicator(void)
+{
+    MPI_Comm comm;
+
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    MPI_Comm_free(&(MPI_Comm){comm});
+    MPI_Barrier(comm);
+}
+
 int main(int count, char **arguments)
 {
     static const struct {
@@ -322,6 +365,10 @@ int main(int count, char **arguments)
         {"one-skips", one_skips},
         {"finalized", finalized},
         {"ended", ended},
+        {"locks", locks},
+        {"partitioned", partitioned},
+        {"bridge-tags-differ", bridge_tags_differ},
+        {"own-tags", own_tags},
         {"threads-blocked", threads_blocked},
         {"idle-worker", idle_worker},
         {"sleeps", sleeps},
@@ -333,6 +380,7 @@ int main(int count, char **arguments)
         {"on-cue", on_cue},
         {"poses", poses},
         {"crashes", crashes},
+        {"freed", uses_a_freed_communicator},
         {"greets", say_ready},
     };
     int part = 0;

@@ -71,6 +71,29 @@ REPORTS = {
             "rank 1: not called yet",
         ],
     ),
+    "locks": (
+        2,
+        [
+            "rank 0: in MPI_Win_lock, waiting for the lock of rank 1 on halo",
+            "rank 1: in MPI_Win_lock, waiting for the lock of rank 0 on an unnamed window of 2",
+        ],
+    ),
+    "partitioned": (
+        2,
+        [
+            f"rank 0: {receiving('rank 1', 6, 'MPI_Wait')}",
+            f"rank 1: {receiving('rank 0', 6, 'MPI_Wait')}",
+            "the cycle: rank 0 -> 1 -> 0",
+        ],
+    ),
+    "bridge-tags-differ": (
+        2,
+        [
+            "rank 0: in MPI_Intercomm_create, waiting for rank 1",
+            "rank 1: in MPI_Intercomm_create, waiting for rank 0",
+            "the cycle: rank 0 -> 1 -> 0",
+        ],
+    ),
     "one-skips": (
         4,
         [
@@ -106,7 +129,8 @@ EXCERPTS = {
         ],
     ),
     "roots-differ": (2, ["differ", "rank 0: MPI_Bcast of 8 bytes with root 1"]),
-    "ended": (3, [f"rank 0: ended\nranks 1-2: {finalizing(2)}"]),
+    "ended": (3, [f"rank 0: ended\nranks 1-2: {finalizing(2)}", "rank 0: ended, so this call"]),
+    "own-tags": (9, [f"ranks 0-8: in MPI_Recv (rank 0: {receiving('rank 1', 0)})"]),
 }
 
 

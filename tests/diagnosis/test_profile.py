@@ -174,6 +174,7 @@ def test_reports_still_name_the_program_s_calls(keel, stuck):
 
     assert "rank 0: in MPI_Finalize" in said and "rank 1: in MPI_Recv" in said
     assert "last MPI call was MPI_Allreduce" in keel.job(2, "--profile", stuck, "crashes").stderr
+    assert "MPI_Barrier: comm is" in keel.job(1, "--profile", stuck, "freed").stderr
 
 
 def test_a_file_that_cannot_be_written(keel, worker):

@@ -50,6 +50,8 @@ enum keel_wait_kind {
     KEEL_WAIT_OTHER,
     KEEL_WAIT_RECEIVE,
     KEEL_WAIT_SEND,
+    KEEL_WAIT_PEER,       /* of the envelope, only the peer is set */
+    KEEL_WAIT_LOCK,       /* the peer owns it, but any rank may hold it */
     KEEL_WAIT_COLLECTIVE, /* of the envelope, only the communicator is set */
 };
 
