@@ -100,7 +100,8 @@ PIXEL_COUNTER = """<script>
 for (const canvas of document.querySelectorAll("canvas")) {
   const pixels = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
   let coloured = 0;
-  for (let at = 0; at < pixels.length; at += 4) coloured += Math.abs(pixels[at] - pixels[at + 2]) > 50;
+  for (let at = 0; at < pixels.length; at += 4)
+    coloured += Math.abs(pixels[at] - pixels[at + 2]) > 50;
   canvas.dataset.coloured = coloured;
 }
 </script>"""
