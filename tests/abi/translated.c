@@ -224,7 +224,7 @@ static void version(void)
     int minor;
 
     MPI_Get_version(&major, &minor);
-    CHECK_EQUAL(major * 10 + minor, sizeof(MPI_Comm) == sizeof(int) ? 50 : 31);
+    CHECK_EQUAL(major * 10 + minor, sizeof(MPI_Comm) == sizeof(int) ? 50 : 40);
 }
 
 int main(void)
