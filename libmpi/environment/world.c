@@ -7,6 +7,7 @@
 #include "error/handler.h"
 #include "info/info.h"
 #include "procedures.h"
+#include "request/request.h"
 
 #include <pthread.h>
 
@@ -90,6 +91,22 @@ static int check_running(void)
     return stage == RUNNING ? MPI_SUCCESS : fail(MPI_ERR_OTHER, "%s", world_absence());
 }
 
+/* A persistent barrier, since no collective of a rank that has strayed can pass for one. */
+static int await_everybody(struct comm *world)
+{
+    struct request *barrier;
+    int code = mpi_barrier(world, (struct launch){LAUNCH_PERSISTENT, NULL, &barrier});
+
+    if (code)
+        return code;
+
+    MPI_Request handle = request_handle(barrier);
+    mpi_start(&handle);
+    code = mpi_wait(&handle, MPI_STATUS_IGNORE);
+    request_destroy(barrier);
+    return code;
+}
+
 int mpi_finalize(void)
 {
     struct comm *world = object_find(&comm_class, MPI_COMM_WORLD);
@@ -103,7 +120,7 @@ int mpi_finalize(void)
 
     /* Until all are here, a peer may still recall a message from this rank. */
     if (!code)
-        code = mpi_barrier(world, BLOCKING);
+        code = await_everybody(world);
     if (code)
         return code;
 

@@ -130,8 +130,8 @@ def test_a_short_outage_is_survived(keel, watched):
 
 
 def test_a_stopped_process_is_not_a_dead_host(keel, watched, actor):
-    jobs = [start_waiting(watched, keel, *OUTAGE, "-H", host, actor, "hang", ranks=1)
-            for host in ("n1", "n2")]  # fmt: skip
+    words = [*OUTAGE, "--set", "deadlock.delay=0", "-H"]
+    jobs = [start_waiting(watched, keel, *words, at, actor, "hang", ranks=1) for at in ("n1", "n2")]
     stopped = [jobs[0].pid, *processes(watched, "keel-relay", "n2")]
     everybody = watched.strays()
 

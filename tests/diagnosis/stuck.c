@@ -127,11 +127,34 @@ static void finalized(void)
         receive(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD);
 }
 
-/* Rank 0's MPI_Finalize passes for the others' barrier. */
-static void ended(void)
+static void barrier_against_finalize(void)
 {
     if (rank > 0)
         MPI_Barrier(MPI_COMM_WORLD);
+}
+
+/* Only with sessions can a rank end while the others go on. */
+static void ended(void)
+{
+    MPI_Session session;
+    MPI_Group group;
+    MPI_Comm comm;
+    MPI_Info info;
+
+    MPI_Finalize();
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "thread_level", "MPI_THREAD_SINGLE");
+    MPI_Session_init(info, MPI_ERRORS_ARE_FATAL, &session);
+    MPI_Info_free(&info);
+    MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
+    MPI_Comm_create_from_group(group, "all", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+    if (rank > 0)
+        MPI_Allreduce(MPI_IN_PLACE, &rank, 1, MPI_INT, MPI_SUM, comm);
+
+    MPI_Comm_free(&comm);
+    MPI_Group_free(&group);
+    MPI_Session_finalize(&session);
+    exit(0);
 }
 
 static void locks(void)
@@ -364,6 +387,7 @@ int main(int count, char **arguments)
         {"roots-differ", roots_differ},
         {"one-skips", one_skips},
         {"finalized", finalized},
+        {"barrier-against-finalize", barrier_against_finalize},
         {"ended", ended},
         {"locks", locks},
         {"partitioned", partitioned},

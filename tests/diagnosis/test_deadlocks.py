@@ -129,7 +129,8 @@ EXCERPTS = {
         ],
     ),
     "roots-differ": (2, ["differ", "rank 0: MPI_Bcast of 8 bytes with root 1"]),
-    "ended": (3, [f"rank 0: ended\nranks 1-2: {finalizing(2)}", "rank 0: ended, so this call"]),
+    "barrier-against-finalize": (3, ["differ", "rank 0: MPI_Finalize\nranks 1-2: MPI_Barrier"]),
+    "ended": (3, ["rank 0: ended\nranks 1-2: in MPI_Allreduce", "rank 0: ended, so this call"]),
     "own-tags": (9, [f"ranks 0-8: in MPI_Recv (rank 0: {receiving('rank 1', 0)})"]),
 }
 
