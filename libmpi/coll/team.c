@@ -68,14 +68,12 @@ static bool team_open(struct team *team, uint64_t context, struct group *group, 
 /* A team lives in a `struct collectives`, whether or not it is a communicator's. */
 static struct collectives *make(uint64_t context, struct group *group, struct group *peers)
 {
-    struct collectives *collectives = malloc(sizeof *collectives);
+    struct collectives *collectives = calloc(1, sizeof *collectives);
 
     if (!collectives || !team_open(&collectives->team, context, group, peers)) {
         free(collectives);
         return NULL;
     }
-
-    collectives->persistent_calls = 0;
     return collectives;
 }
 

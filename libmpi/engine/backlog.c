@@ -8,6 +8,8 @@
 
 #include <stdlib.h>
 
+#define PACKED_LIMIT ((size_t)32 << 10)
+
 struct control {
     STAILQ_ENTRY(control) entry;
     enum packet_kind kind;
@@ -86,6 +88,23 @@ static bool try_by_copy(struct peer *peer, uint32_t label, struct keel_header he
     return try_packet(peer, label, header, bounce, stretch->size);
 }
 
+/* Packing makes many small stores, which queue up on lines that a distant core holds. */
+static void fill_room(struct peer *peer, void *room, const struct stretch *stretch)
+{
+    static _Alignas(KEEL_CACHE_LINE) char packed[PACKED_LIMIT];
+    const struct data *data = stretch->data;
+    size_t size = stretch->size;
+
+    if (!data->type) {
+        keel_courier_copy(&peer->courier, room, data->base + stretch->offset, size);
+    } else if (size > sizeof packed || keel_courier_stands_aside(&peer->courier, size)) {
+        data_pack(data, stretch->offset, room, size);
+    } else {
+        data_pack(data, stretch->offset, packed, size);
+        keel_courier_copy(&peer->courier, room, packed, size);
+    }
+}
+
 enum attempt try_stretch(struct peer *peer, uint32_t label, struct keel_header header,
                          struct stretch *stretch)
 {
@@ -102,10 +121,7 @@ enum attempt try_stretch(struct peer *peer, uint32_t label, struct keel_header h
         return ATTEMPT_TOO_LARGE;
 
     stretch->size = size;
-    if (stretch->data->type)
-        data_pack(stretch->data, stretch->offset, room, size);
-    else
-        keel_courier_copy(&peer->courier, room, stretch->data->base + stretch->offset, size);
+    fill_room(peer, room, stretch);
 
     uint32_t whole_label = peer->transport->traits.unordered ? numbered(peer, label) : label;
     peer->packets_sent++;

@@ -26,6 +26,23 @@ static inline bool keel_courier_bypasses(const struct keel_courier *courier)
     return courier->votes > KEEL_COURIER_VOTES / 2;
 }
 
+static inline bool keel_courier_is_on_trial(const struct keel_courier *courier)
+{
+    return courier->copies % KEEL_COURIER_TRIAL_EVERY >= KEEL_COURIER_TRIAL_EVERY - 2;
+}
+
+/* Whether bytes that can be made in place had better be. If so, that counts as a copy. */
+static inline bool keel_courier_stands_aside(struct keel_courier *courier, size_t size)
+{
+    if (size < KEEL_COURIER_LEAST)
+        return true;
+    if (keel_courier_bypasses(courier) || keel_courier_is_on_trial(courier))
+        return false;
+
+    courier->copies++;
+    return true;
+}
+
 #if defined(__x86_64__)
 
 #include <x86intrin.h>
@@ -58,8 +75,8 @@ static inline void keel_courier_vote(struct keel_courier *courier, uint32_t bypa
 __attribute__((noinline, unused)) static void
 keel_courier_copy_long(struct keel_courier *courier, char *to, const char *from, size_t size)
 {
-    uint32_t turn = courier->copies++ % KEEL_COURIER_TRIAL_EVERY;
-    bool is_trial = turn >= KEEL_COURIER_TRIAL_EVERY - 2;
+    bool is_trial = keel_courier_is_on_trial(courier);
+    uint32_t turn = courier->copies++;
     bool bypass = is_trial ? turn % 2 : keel_courier_bypasses(courier);
     uint64_t start = is_trial ? __rdtsc() : 0;
 
@@ -79,7 +96,7 @@ keel_courier_copy_long(struct keel_courier *courier, char *to, const char *from,
 }
 
 #else
-#define keel_courier_copy_long(courier, to, from, size) ((void)(courier), memcpy(to, from, size))
+#define keel_courier_copy_long(courier, to, from, size) ((courier)->copies++, (void)memcpy(to, from, size))
 #endif
 
 static inline void keel_courier_copy(struct keel_courier *courier, void *to, const void *from,
