@@ -45,7 +45,7 @@ int mpi_recv(void *buf, MPI_Count count, struct datatype *datatype, int source, 
     return receive_outcome(&receive, status);
 }
 
-static int start(struct request *request)
+__attribute__((flatten)) static int start(struct request *request)
 {
     start_receive(&request->receive);
     return MPI_SUCCESS;

@@ -38,7 +38,7 @@ int mpi_ssend(const void *buf, MPI_Count count, struct datatype *datatype, int d
     return send_and_wait(data_of(buf, count, datatype), dest, tag, comm, true);
 }
 
-static int start(struct request *request)
+__attribute__((flatten)) static int start(struct request *request)
 {
     start_send(&request->send);
     return MPI_SUCCESS;

@@ -121,7 +121,7 @@ static int next_done(const struct list *list, int start)
     return start;
 }
 
-static bool has_one_done(void *list)
+__attribute__((flatten)) static bool has_one_done(void *list)
 {
     return next_done(list, 0) < ((struct list *)list)->count;
 }

@@ -1,7 +1,20 @@
 /* Active synchronisation: fences, and post, start, complete and wait. */
 #include "engine/progress.h"
 #include "procedures.h"
+#include "request/request.h"
 #include "rma/order.h"
+
+/* A blocking barrier first spins on shared memory alone, and would keep orders waiting. */
+static int meet_and_serve(const struct win *win)
+{
+    struct request *barrier;
+
+    if (window_can_map(win, win->comm->rank))
+        return mpi_barrier(win->comm, BLOCKING);
+
+    int code = mpi_barrier(win->comm, (struct launch){LAUNCH_NONBLOCKING, NULL, &barrier});
+    return code ? code : mpi_wait(&(MPI_Request){request_handle(barrier)}, MPI_STATUS_IGNORE);
+}
 
 int mpi_win_fence(int assertion, struct win *win)
 {
@@ -16,7 +29,7 @@ int mpi_win_fence(int assertion, struct win *win)
         return code;
 
     int fault = finish_all_accesses(win, AT_TARGET);
-    code = mpi_barrier(win->comm, BLOCKING);
+    code = meet_and_serve(win);
     win->epoch = assertion & MPI_MODE_NOSUCCEED ? NO_EPOCH : AFTER_FENCE;
     return code ? code : fault;
 }

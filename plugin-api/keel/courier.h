@@ -17,7 +17,7 @@ struct keel_courier {
     int votes;           /* for bypassing */
 };
 
-#define KEEL_COURIER_LEAST 4096
+#define KEEL_COURIER_LEAST 2048
 #define KEEL_COURIER_TRIAL_EVERY 64
 #define KEEL_COURIER_VOTES 3
 

@@ -102,7 +102,7 @@ enum keel_result shm_put(struct keel_link *link, const struct keel_buffer *from,
     if (!destination)
         return KEEL_FAILED;
 
-    keel_copy(destination + offset, from->address, from->size);
+    keel_courier_copy(&link->courier, destination + offset, from->address, from->size);
     return KEEL_DONE;
 }
 

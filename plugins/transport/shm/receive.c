@@ -9,6 +9,7 @@
 
 /* In a burst. Reading further ahead would take lines from under the sender. */
 #define BURST_LINES_AHEAD 2
+#define MOST_FOLLOWERS 15
 
 /* After this many knocks, polled rings that have stayed empty make way for busier ones. */
 #define KNOCKS_BETWEEN_REVIEWS 1024
@@ -37,11 +38,16 @@ __attribute__((noinline)) static void drain(const struct keel_transport *transpo
     const struct keel_transport_host *host = transport->host;
     int budget = BATCH;
     const struct keel_link *back = transport->links[inlet->sender];
+    int packets = 0;
     bool more;
 
     /* An answer is likely, and winning its lines takes as long as all the work until then. */
     for (int i = back ? back->further_lines : -1; i >= 0; i--)
         __builtin_prefetch(back->place.line + i, 1);
+
+    /* Programs repeat themselves, and by now the sender has written the rest of a short burst. */
+    for (int i = 1; i <= inlet->followers; i++)
+        __builtin_prefetch(inlet->place.line + i);
 
     do {
         struct line *line = inlet->place.line;
@@ -60,11 +66,13 @@ __attribute__((noinline)) static void drain(const struct keel_transport *transpo
         }
 
         advance(&inlet->place, lines);
+        packets++;
         if (budget < BATCH)
             __builtin_prefetch(line + BURST_LINES_AHEAD);
         more = host->deliver(inlet->peer, (uint32_t)(head >> 32), line->header, payload, size);
     } while (more && --budget > 0 && has_packet(&inlet->place, &head));
 
+    inlet->followers = packets <= MOST_FOLLOWERS + 1 ? packets - 1 : 0;
     return_room(host->node, inlet);
 }
 

@@ -6,7 +6,10 @@
 /* A packet needs its own lines, those that it may skip at the ring's end, and the next one. */
 #define ROOM_NEEDED (2 * MOST_LINES)
 
+/* Lines are won for writing this far ahead. A burst would otherwise wait for each in turn. Between
+ * lone packets the receiver's processor fetches the next few, so they must look further. */
 #define LINES_AHEAD 4
+#define LINES_AHEAD_OF_LONE 12
 
 static bool has_room(struct keel_link *link)
 {
@@ -43,10 +46,12 @@ __attribute__((noinline)) static enum keel_result attract_attention(struct keel_
 }
 
 /* Usually the receiver is awake and polls this ring, and there is nothing to do. */
-static inline enum keel_result announce(struct keel_link *link)
+static inline enum keel_result announce(struct keel_link *link, int lines_ahead)
 {
-    /* A burst would otherwise wait for each line in turn. */
-    __builtin_prefetch(link->place.line + LINES_AHEAD, 1);
+    const struct place *place = &link->place;
+
+    if (place->line + lines_ahead < place->last_start + MOST_LINES)
+        __builtin_prefetch(place->line + lines_ahead, 1);
 
     keel_light_fence(link->node);
     if (__builtin_expect(atomic_load_explicit(&link->place.ring->polled, memory_order_relaxed) &&
@@ -74,7 +79,7 @@ static inline enum keel_result publish(struct keel_link *link, uint32_t label,
 
     stamp(here.line, here.stamp, label, header, size);
     link->further_lines = (int)lines - 1;
-    return announce(link);
+    return announce(link, LINES_AHEAD);
 }
 
 /* A link whose own peer is behind waits for it. One that others have left without a chunk goes on
@@ -132,7 +137,7 @@ send_long(struct keel_link *link, uint32_t label, struct keel_header header, con
                   size - FIRST_LINE_PAYLOAD);
         memcpy(room, payload, FIRST_LINE_PAYLOAD);
     } else {
-        keel_copy(room, payload, size);
+        keel_courier_copy(&link->courier, room, payload, size);
     }
     return shm_commit(link, label, header, size);
 }
@@ -152,7 +157,7 @@ enum keel_result shm_send(struct keel_link *link, uint32_t label, struct keel_he
     stamp(line, place->stamp, label, header, (uint16_t)size);
     advance(place, 1);
     link->further_lines = 0;
-    return announce(link);
+    return announce(link, label & KEEL_MORE ? LINES_AHEAD : LINES_AHEAD_OF_LONE);
 }
 
 bool shm_arm(struct keel_transport *transport)

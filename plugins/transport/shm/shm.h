@@ -4,6 +4,8 @@
 
 #include "ring.h"
 
+#include <keel/courier.h>
+
 #include <sys/queue.h>
 
 /* How many rings a receiver polls. The others cost it nothing until their sender knocks. */
@@ -40,6 +42,7 @@ struct keel_link {
     struct keel_transport *transport;
     struct mailbox mailbox;
 
+    struct keel_courier courier;
     bool reserved_in_pool;
     struct chunk *filling;
     size_t chunks_held;
@@ -55,6 +58,7 @@ struct inlet {
     struct place place;
     struct keel_peer *peer;
     uint64_t lines_at_review;
+    int followers; /* how many packets came right behind the first, last time */
     int sender;
 };
 
