@@ -96,7 +96,8 @@ keel_courier_copy_long(struct keel_courier *courier, char *to, const char *from,
 }
 
 #else
-#define keel_courier_copy_long(courier, to, from, size) ((courier)->copies++, (void)memcpy(to, from, size))
+#define keel_courier_copy_long(courier, to, from, size)                                            \
+    ((courier)->copies++, (void)memcpy(to, from, size))
 #endif
 
 static inline void keel_courier_copy(struct keel_courier *courier, void *to, const void *from,
