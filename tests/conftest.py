@@ -74,6 +74,13 @@ def prefix(keel):
 
 
 @pytest.fixture
+def plain_build(keel):
+    """For slow tests that would show nothing more on another build."""
+    if keel.sanitizer_flags or keel.is_portable:
+        pytest.skip("the plain build covers this")
+
+
+@pytest.fixture
 def cluster():
     """The hosts head, n1 and n2. Make a support.cluster.Cluster for any other shape."""
     return Cluster()

@@ -62,6 +62,14 @@ static intptr_t number_of_attribute(enum handle_class of, native_handle handle, 
     return number;
 }
 
+static bool exists(enum handle_class of, native_handle handle)
+{
+    lock();
+    bool is_found = object_of(of, handle);
+    unlock();
+    return is_found;
+}
+
 static int count(native_handle handle, enum population whom)
 {
     struct neighbours neighbours = {0};
@@ -166,6 +174,7 @@ const struct bridge *keel_bridge(void)
         .adapt_representation = adapt_representation,
         .mark_attribute = mark_attribute,
         .attribute_number = number_of_attribute,
+        .exists = exists,
         .count = count,
         .rank = rank,
         .take_failed_spawns = spawn_take_failures,

@@ -110,6 +110,8 @@ struct bridge {
     /* A user's attribute as Fortran sees it; 0 if there is none. */
     intptr_t (*attribute_number)(enum handle_class of, native_handle handle, int key);
 
+    bool (*exists)(enum handle_class of, native_handle handle);
+
     /* 0 and -1 for what is no communicator. */
     int (*count)(native_handle comm, enum population whom);
     int (*rank)(native_handle comm);

@@ -1,6 +1,5 @@
 #include "profile/life.h"
 
-#include "binding/bridge.h"
 #include "profile/gather.h"
 #include "profile/record.h"
 
@@ -53,9 +52,9 @@ __attribute__((constructor)) static void find_real_functions(void)
     memcpy(&real_bridge, &bridge, sizeof bridge);
 }
 
-bool is_communicator(MPI_Comm handle)
+bool exists(enum handle_class of, const void *handle)
 {
-    return real_bridge()->rank((native_handle)handle) >= 0;
+    return real_bridge()->exists(of, (native_handle)handle);
 }
 
 static int64_t read_clock(clockid_t clock)

@@ -3,6 +3,7 @@
 #ifndef KEEL_PROFILE_LIFE_H
 #define KEEL_PROFILE_LIFE_H
 
+#include "binding/bridge.h"
 #include "profile/tally.h"
 
 extern struct whole_job {
@@ -13,7 +14,7 @@ extern struct whole_job {
 } whole_job;
 
 /* Unlike any question to MPI, this raises no error if it is not. */
-bool is_communicator(MPI_Comm handle);
+bool exists(enum handle_class of, const void *handle);
 
 /* After the world model or a session has been initialised, and finalized. */
 void note_start(bool is_world);

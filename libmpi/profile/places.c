@@ -37,9 +37,9 @@ static MPI_Group peers_of(const struct place *place)
     MPI_Group peers = MPI_GROUP_NULL;
     int is_inter = false;
 
-    if (place->win) {
+    if (exists(CLASS_WIN, place->win)) {
         real.Win_get_group(place->win, &peers);
-    } else if (is_communicator(place->comm)) {
+    } else if (exists(CLASS_COMM, place->comm)) {
         real.Comm_test_inter(place->comm, &is_inter);
         (is_inter ? real.Comm_remote_group : real.Comm_group)(place->comm, &peers);
     }

@@ -1,5 +1,7 @@
 #include "profile/record.h"
 
+#include "profile/life.h"
+
 #include <keel/os/ticks.h>
 
 #include <pthread.h>
@@ -140,7 +142,7 @@ int64_t bytes_of(MPI_Count count, MPI_Datatype datatype)
     bool is_predefined = (uintptr_t)datatype < PREDEFINED_LIMIT;
     MPI_Count size = is_predefined ? known[(uintptr_t)datatype] : 0;
 
-    if (size == 0 && count > 0 && is_recording && datatype && datatype != MPI_DATATYPE_NULL) {
+    if (size == 0 && count > 0 && is_recording && exists(CLASS_DATATYPE, datatype)) {
         real.Type_size_c(datatype, &size);
         if (is_predefined)
             known[(uintptr_t)datatype] = size;

@@ -5,9 +5,11 @@
 #include <psm2_mq.h>
 
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -74,6 +76,7 @@ int main(int argc, char **argv)
     psm2_uuid_generate(job);
 
     int side = fork() == 0;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     take_cpu(side);
     psm2_mq_t queue = connect_over(sockets[side], job, &peer);
     char *out = malloc(2 * (size_t)bytes + 1);
@@ -95,6 +98,10 @@ int main(int argc, char **argv)
 
     if (side == 0)
         printf("%.1f\n", (seconds_now() - start) * 1e9 / 2 / (double)rounds);
+
+    /* The library may still have an answer to send, and the other side waits for it. */
+    for (double end = seconds_now() + 0.05; seconds_now() < end;)
+        psm2_mq_ipeek(queue, &(psm2_mq_req_t){0}, NULL);
     free(out);
     wait(NULL);
     return 0;

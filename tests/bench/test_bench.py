@@ -2,10 +2,13 @@
 
 import sys
 
+import pytest
+
 from support import TESTS
 from support.processes import output
 
 
+@pytest.mark.usefixtures("plain_build")
 def test_every_kind_of_row_runs(keel, tmp_path):
     command = [sys.executable, "-B", TESTS / "bench/compare.py", "--prefix", keel.prefix]
     command += ["--peers", tmp_path, "--only", "^$", "--rounds", "1"]
@@ -17,5 +20,4 @@ def test_every_kind_of_row_runs(keel, tmp_path):
         assert f"  {row} " in report
 
     assert "whole job" in output(*command, "job-2")
-    if not keel.sanitizer_flags:
-        assert "over C" in output(*command, "bindings")
+    assert "over C" in output(*command, "bindings")

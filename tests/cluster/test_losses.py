@@ -64,6 +64,7 @@ def test_each_kind_of_process_killed(keel, actor, servers):
         all_gone(cluster)
 
 
+@pytest.mark.usefixtures("plain_build")
 def test_any_process_killed_at_any_moment(keel, actor):
     cluster = Cluster(4)
     generator = random.Random(5)
@@ -129,6 +130,7 @@ def test_a_short_outage_is_survived(keel, watched):
     assert succeeded(finish(job, "")) == "sent in the dark\n" * 2
 
 
+@pytest.mark.usefixtures("plain_build")
 def test_a_stopped_process_is_not_a_dead_host(keel, watched, actor):
     words = [*OUTAGE, "--set", "deadlock.delay=0", "-H"]
     jobs = [start_waiting(watched, keel, *words, at, actor, "hang", ranks=1) for at in ("n1", "n2")]

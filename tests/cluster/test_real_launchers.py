@@ -196,6 +196,7 @@ def test_hydra_over_ssh(keel, hydra, census, member, actor):
     check_direct_start(keel, launch, "pmi", census, member, actor)
 
 
+@pytest.mark.usefixtures("plain_build")
 def test_grid_engine(keel, census, tmp_path):
     cluster = Cluster(servers="sge")
     line = shlex.join([str(keel.mpiexec), str(census)])

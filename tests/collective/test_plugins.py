@@ -25,6 +25,7 @@ def test_kit_across_nodes(keel, nodes, plugins):
 
 
 @pytest.mark.parametrize("crowded", ["0", "1"])
+@pytest.mark.usefixtures("plain_build")
 def test_kit_on_a_large_node(keel, crowded):
     if keel.sanitizer_flags:
         pytest.skip("so many sanitized ranks need too much memory")

@@ -174,6 +174,7 @@ def test_across_hosts(keel, stuck, cluster):
     assert lines_of(cluster.run(*words, stuck, "cycle")) == CYCLE
 
 
+@pytest.mark.usefixtures("plain_build")
 def test_by_default_the_job_goes_on_waiting(keel, stuck):
     job = keel.start_job(3, stuck, "cycle")
     lines = [job.stderr.readline().strip() for _ in range(len(CYCLE) + 2)]

@@ -123,7 +123,7 @@ def test_each_rank_under_gdb(keel, stuck, script):
 def test_a_rank_at_a_breakpoint_is_no_deadlock(keel, stuck, script):
     """Rank 1 has slept in its wait, and stops there when it is woken."""
     gdb = script(
-        "set breakpoint pending on\nbreak blocked_end\nrun\nshell sleep 0.7\ndelete\ncontinue\n"
+        "set breakpoint pending on\nbreak sem_destroy\nrun\nshell sleep 0.7\ndelete\ncontinue\n"
     )
     sections = [stuck, "sleeps", ":", "-n", 1, *gdb, "--args", stuck, "sleeps"]
     result = keel.job(1, *sections, settings=["deadlock.delay=100ms"])

@@ -178,6 +178,12 @@ def test_reports_still_name_the_program_s_calls(keel, stuck):
     assert "MPI_Barrier: comm is" in keel.job(1, "--profile", stuck, "freed").stderr
 
 
+def test_wrong_arguments_give_the_same_errors(keel):
+    program = keel.compile(TESTS / "mpi" / "p2p" / "arguments.c")
+
+    assert keel.job(2, "--profile", program).returncode == 0
+
+
 def test_a_file_that_cannot_be_written(keel, worker):
     early = keel.job(2, "--trace", "/missing/timeline.json", worker)
     assert (early.returncode, early.stderr) == (

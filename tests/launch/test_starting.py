@@ -78,6 +78,7 @@ def test_start_up_has_no_race_to_lose(keel, actor):
         assert lines(finish(job)) == hellos(4)
 
 
+@pytest.mark.usefixtures("plain_build")
 def test_a_thousand_jobs_ten_at_a_time(keel, actor):
     rounds = 5 if keel.sanitizer_flags else 100
     loop = f'for i in $(seq {rounds}); do "$0" -n 2 "$1" || exit; done'

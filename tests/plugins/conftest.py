@@ -35,12 +35,6 @@ def check(keel):
 
 
 @pytest.fixture
-def plain_build(keel):
-    if keel.sanitizer_flags or keel.is_portable:
-        pytest.skip("the plain build covers this")
-
-
-@pytest.fixture
 def is_full():
     return os.environ.get("KEEL_TEST_FULL") == "1"
 

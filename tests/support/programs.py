@@ -14,6 +14,8 @@ import pytest
 from support import ROOT, TESTS
 from support.processes import output, succeeded
 
+MOST_RANKS_ON_ANY_BUILD = 32
+
 
 def directives(path, name):
     header = path.read_text().partition("*/")[0]
@@ -34,7 +36,9 @@ class MpiProgram(pytest.File):
                 )
 
     def test(self, ranks, settings):
-        def run_job(keel, tmp_path):
+        def run_job(keel, tmp_path, request):
+            if int(ranks) > MOST_RANKS_ON_ANY_BUILD:
+                request.getfixturevalue("plain_build")
             succeeded(keel.job(ranks, keel.compile(self.path), settings=settings, cwd=tmp_path))
 
         return run_job

@@ -103,6 +103,8 @@ def test_every_fault_on_the_command_line_is_listed(keel, env):
 
 
 def test_what_is_meant_for_others_is_left_alone(keel, tmp_path):
+    keel = keel.copy_to(tmp_path / "keel")
+    (keel.plugins / "transport-verbs.ini").unlink(missing_ok=True)
     env = Sample(tmp_path / "plugins", name="verb").env
     path = tmp_path / "site.ini"
     path.write_text("transport = ^openib\n[transport.verbs]\nqueue = 1\n[transport.vendor]\nx = 1")

@@ -177,6 +177,8 @@ int main(void)
     /* Rank 1 must send nothing meanwhile, or that would be counted too. */
     if (rank == 0)
         queue_lengths();
+    else
+        send_to_self(1);
     MPI_Bcast(name, 1, MPI_BYTE, 0, MPI_COMM_WORLD);
 
     bytes_by_transport();
