@@ -1,8 +1,10 @@
 #include "engine/inbound.h"
 
+#include "base/clock.h"
 #include "base/pool.h"
 #include "engine/backlog.h"
 #include "engine/engine.h"
+#include "engine/outbound.h"
 #include "engine/passport.h"
 #include "engine/segment.h"
 #include "engine/sleep.h"
@@ -32,6 +34,9 @@ struct inbound {
     size_t in_transport;
     struct keel_ticket ticket;
     struct passport *passport;
+
+    int64_t race_start; /* 0 unless it is timed */
+    bool by_kernel;
 
     bool indexed;
     struct index_entry entry;
@@ -101,6 +106,9 @@ static void finish(struct inbound *inbound)
     struct receive *receive = inbound->receive;
     struct peer *peer = inbound->peer;
 
+    if (inbound->race_start)
+        race_record(&peer->race, inbound->by_kernel, clock_now() - inbound->race_start,
+                    inbound->wanted);
     if (inbound->confirm)
         send_control(peer, PACKET_TAKEN, header_with(inbound->sequence, 0), NULL, 0);
     if (inbound->indexed)
@@ -204,6 +212,16 @@ static bool invite_put(struct inbound *inbound, struct grant *grant)
     return grant->passport.key.access == KEEL_ACCESS_MAPPED;
 }
 
+static bool try_kernel(struct inbound *inbound)
+{
+    if (inbound->wanted < RACE_LEAST_SIZE || !outbound_exist())
+        return false;
+
+    inbound->race_start = clock_now();
+    inbound->by_kernel = race_picks_kernel(&inbound->peer->race);
+    return inbound->by_kernel && try_get(inbound, inbound->pushed);
+}
+
 /* Picks the cheapest way for what is not pushed to reach a contiguous receive. */
 static void arrange_contiguous(struct inbound *inbound, struct grant *grant)
 {
@@ -218,6 +236,9 @@ static void arrange_contiguous(struct inbound *inbound, struct grant *grant)
         return;
 
     if (!inbound->passport && !invite_put(inbound, grant)) {
+        if (access == KEEL_ACCESS_SLOW && try_kernel(inbound))
+            return;
+
         grant->bulk = try_bulk(inbound);
         inbound->fetchable = !grant->bulk && access == KEEL_ACCESS_SLOW;
         if (inbound->fetchable)

@@ -4,6 +4,7 @@
 
 #include "base/compiler.h"
 #include "engine/index.h"
+#include "engine/race.h"
 
 #include <keel/courier.h>
 #include <keel/transport.h>
@@ -27,6 +28,7 @@ struct peer {
     struct inbound *pushing; /* the latest offer, while its pushed bytes are arriving */
 
     struct keel_courier courier;
+    struct race race;
     struct transport *transport; /* NULL until connected, as is the link */
     struct keel_link *link;
     int process;
