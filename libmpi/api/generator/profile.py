@@ -2,8 +2,8 @@
 
 import re
 
-from .entries import BANNER
 from .header import signature
+from .output import BANNER
 from .table import Parameter, Procedure
 
 # What follows these calls when they succeed; see profile/life.h and profile/places.h.
