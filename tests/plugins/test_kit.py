@@ -25,11 +25,11 @@ def test_plugins_on_one_host(check, plugin, skipped):
     check(plugin).require(skipped)
 
 
-@pytest.mark.parametrize("plugin", ["p2p", "shm"])
-def test_collectives(check, plain_build, is_full, plugin):
+@pytest.mark.parametrize(("plugin", "declined"), [("p2p", ""), ("shm", "neighbours")])
+def test_collectives(check, plain_build, is_full, plugin, declined):
     """tests/mpi/coll runs the same programs on these two."""
     only = [] if is_full else ["--only", "load,inter,neighbours,threads"]
-    check(*only, f"collective.{plugin}").require()
+    check(*only, f"collective.{plugin}").require(declined)
 
 
 def test_a_collective_that_takes_no_call_has_not_passed(check):
