@@ -120,11 +120,10 @@ static const char *search_beside(const char *descriptor)
 {
     const char *slash = strrchr(descriptor, '/');
     const char *others = getenv("KEEL_PLUGIN_PATH");
-    char given[PATH_MAX];
+    const char *given = slash ? strndupa(descriptor, (size_t)(slash + 1 - descriptor)) : ".";
     char folder[PATH_MAX];
     char *path;
 
-    snprintf(given, sizeof given, "%.*s.", slash ? (int)(slash + 1 - descriptor) : 0, descriptor);
     if (access(descriptor, R_OK) != 0 || !realpath(given, folder))
         refuse("%s: %m", descriptor);
     if (strchr(folder, ':'))
