@@ -16,6 +16,7 @@ import pytest
 HANG = float(os.environ.get("KEEL_TEST_TIMEOUT", "120"))
 
 PR_SET_CHILD_SUBREAPER = 36
+PF_EXITING = 4
 
 
 def adopt_orphans():
@@ -24,10 +25,11 @@ def adopt_orphans():
 
 
 def _status(pid):
-    """The state and the parent of a process; one that is gone counts as a zombie."""
+    """The state and the parent of a process; one that is gone, or that the kernel is taking
+    apart, counts as a zombie."""
     try:
         fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
-        return fields[0].decode(), int(fields[1])
+        return "Z" if int(fields[6]) & PF_EXITING else fields[0].decode(), int(fields[1])
     except (OSError, IndexError):
         return "Z", 0
 
