@@ -14,7 +14,7 @@ import pytest
 from support import ROOT, TESTS
 from support.processes import output, succeeded
 
-MOST_RANKS_ON_ANY_BUILD = 32
+MOST_RANKS_ON_ANY_BUILD = 16
 
 
 def directives(path, name):
