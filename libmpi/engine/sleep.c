@@ -36,6 +36,7 @@ struct sleeper {
 
 static TAILQ_HEAD(, sleeper) sleepers = TAILQ_HEAD_INITIALIZER(sleepers);
 static bool stirred;
+static bool was_unwakeable;
 
 uint64_t engine_time_asleep;
 
@@ -84,6 +85,7 @@ static bool watch(struct sleeper *self)
 
     bell_expect(true);
     bool armed = transports_arm();
+    was_unwakeable = !armed;
     engine_node.heavy_fence();
 
     bool woken = progress_round(true) || self->ready(self->argument);
@@ -157,6 +159,11 @@ void sleep_until(bool (*ready)(void *argument), void *argument)
     engine_time_asleep += length;
     if (engine_observer)
         engine_observer(&(struct happening){WAKING, .amount = length});
+}
+
+bool sleep_was_unwakeable(void)
+{
+    return was_unwakeable;
 }
 
 void sleepers_stir(void)

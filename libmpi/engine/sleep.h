@@ -14,6 +14,9 @@ void sleepers_stir(void);
 /* For the lock. */
 bool sleepers_exist(void);
 
+/* Whether the latest sleep lasted a fixed millisecond, since some transport could not end it. */
+bool sleep_was_unwakeable(void);
+
 /* How many are asleep at this moment. */
 int sleepers_count(void);
 void sleepers_review(void);

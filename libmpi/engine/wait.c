@@ -31,6 +31,9 @@
 #define PATIENCE_ON_QUOTA (20 * MICROSECOND)
 #define YIELDS_BEFORE_SLEEP 4
 
+/* Longer than a sleep that no message can end, or two ranks would fall asleep by turns for ever. */
+#define PATIENCE_IF_UNWAKEABLE (3 * MILLISECOND)
+
 /* One stretch without progress. All zero at its start. */
 struct lull {
     unsigned spins;
@@ -85,7 +88,9 @@ static bool is_time_to_sleep(const struct lull *lull, int64_t length)
 {
     if (engine_job->crowding == KEEL_SHORT_OF_QUOTA)
         return length > PATIENCE_ON_QUOTA;
-    return length > PATIENCE && lull->yields >= YIELDS_BEFORE_SLEEP;
+
+    int64_t patience = sleep_was_unwakeable() ? PATIENCE_IF_UNWAKEABLE : PATIENCE;
+    return length > patience && lull->yields >= YIELDS_BEFORE_SLEEP;
 }
 
 /* False if it is time to sleep. */
