@@ -140,7 +140,7 @@ static void start_send(struct call *call, struct transfer *transfer)
 
     send->completion = (struct completion){.notify = end_transfer};
     send->peer = peer_of(group_process(team->peers, what->message.rank));
-    send->envelope = (struct envelope){team->context, team->seen.rank, call->tag};
+    envelope_store(&send->envelope, (struct envelope){team->context, team->seen.rank, call->tag});
     send->data = data_from_plugin(&what->message.data);
     send->synchronous = false;
     send->urgent = true;
@@ -154,7 +154,8 @@ static void start_receive(struct call *call, struct transfer *transfer)
     struct receive *receive = &transfer->receive;
 
     receive->completion = (struct completion){.notify = end_receive};
-    receive->pattern = (struct envelope){team->context, what->message.rank, call->tag};
+    envelope_store(&receive->pattern,
+                   (struct envelope){team->context, what->message.rank, call->tag});
     receive->data = data_from_plugin(&what->message.data);
     receive->urgent = false;
     engine_receive(receive);

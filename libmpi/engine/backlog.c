@@ -74,7 +74,6 @@ bool try_packet(struct peer *peer, uint32_t label, struct keel_header header, co
     return count_if_taken(peer, label, peer->send(peer->outlet, label, header, payload, size));
 }
 
-/* For a transport that has no memory of its own to pack into. */
 static bool try_by_copy(struct peer *peer, uint32_t label, struct keel_header header,
                         const struct stretch *stretch)
 {
@@ -96,7 +95,7 @@ static void fill_room(struct peer *peer, void *room, const struct stretch *stret
     size_t size = stretch->size;
 
     if (!data->type) {
-        keel_courier_copy(&peer->courier, room, data->base + stretch->offset, size);
+        keel_copy(room, data->base + stretch->offset, size);
     } else if (size > sizeof packed || keel_courier_stands_aside(&peer->courier, size)) {
         data_pack(data, stretch->offset, room, size);
     } else {
@@ -110,8 +109,11 @@ enum attempt try_stretch(struct peer *peer, uint32_t label, struct keel_header h
 {
     const struct keel_transport_operations *operations = &peer->transport->operations;
 
+    /* A transport knows best how to copy into its own memory. */
+    if ((!operations->reserve || !stretch->data->type) && try_by_copy(peer, label, header, stretch))
+        return ATTEMPT_SENT;
     if (!operations->reserve)
-        return try_by_copy(peer, label, header, stretch) ? ATTEMPT_SENT : ATTEMPT_REFUSED;
+        return ATTEMPT_REFUSED;
 
     size_t size = stretch->size;
     void *room = operations->reserve(peer->link, &size);

@@ -6,12 +6,25 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 struct envelope {
     uint64_t context;
     int32_t source; /* the sender's rank in the communicator */
     int32_t tag;
 };
+
+/* An envelope is read as two words. Reading one that has just been stored in halves would wait for
+ * every earlier store, cache misses and all; so hot paths store envelopes with this. */
+static inline void envelope_store(struct envelope *to, struct envelope envelope)
+{
+    uint64_t words[2];
+
+    memcpy(words, &envelope, sizeof words);
+    __asm__("" : "+r"(words[1]));
+    memcpy(to, &words[0], sizeof words[0]);
+    memcpy((char *)to + sizeof words[0], &words[1], sizeof words[1]);
+}
 
 struct index_entry {
     struct envelope key;

@@ -180,6 +180,11 @@ static struct arrival *search_arrivals(struct envelope pattern)
     return arrival;
 }
 
+bool match_has_receives(void)
+{
+    return !TAILQ_EMPTY(&posted.queue) || posted.indexed;
+}
+
 bool match_has_arrivals(void)
 {
     return !TAILQ_EMPTY(&kept.queue);

@@ -41,6 +41,7 @@ struct receive *match_take_receive(struct envelope envelope);
 struct receive *match_next_in_line(struct envelope envelope);
 void match_take_queued(struct receive *receive);
 
+bool match_has_receives(void);
 bool match_has_arrivals(void);
 void match_keep(struct arrival *arrival);
 void match_take_arrival(struct arrival *arrival);

@@ -11,6 +11,9 @@ struct completion {
     bool done;
     bool cancelled;
 
+    /* A short cut for requests: it is done, its data was contiguous, and nothing went wrong. */
+    bool flawless;
+
     /* Called when it becomes done, if set: perhaps within the call that starts it, within progress,
      * or on the helper thread. So it may free memory or wake a task, and nothing more. */
     void (*notify)(struct completion *completion);

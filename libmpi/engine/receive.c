@@ -54,6 +54,7 @@ static void fill(struct receive *receive, struct peer *peer, const void *payload
 {
     data_unpack(&receive->data, 0, payload, MIN(size, receive->data.size));
     peer_refund(peer, message_cost(size));
+    receive->completion.flawless = size <= receive->data.size && !receive->data.type;
     complete(&receive->completion);
 }
 
@@ -125,7 +126,7 @@ receive_any_whole(struct peer *peer, struct envelope envelope, const void *paylo
     bool urgent = receive->urgent;
     note_match(receive, envelope, size);
     fill(receive, peer, payload, size);
-    return !urgent;
+    return !urgent && match_has_receives();
 }
 
 /* The usual short message needs no call, and so no stack frame. */
@@ -142,8 +143,8 @@ bool receive_whole(struct peer *peer, struct envelope envelope, const void *payl
     match_take_queued(receive);
     note_match(receive, envelope, size);
     keel_copy_short(receive->data.base, payload, size);
-    receive->completion.done = true;
-    return !receive->urgent;
+    receive->completion.done = receive->completion.flawless = true;
+    return !receive->urgent && match_has_receives();
 }
 
 void receive_offer(struct peer *peer, struct envelope envelope, const struct offer *offer)

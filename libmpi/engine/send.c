@@ -77,7 +77,7 @@ static struct outbound *outbound_new(struct send *send)
 
     *outbound = (struct outbound){.send = send, .stage = RESTING};
     send->outbound = outbound;
-    send->completion.done = false;
+    send->completion.done = send->completion.flawless = false;
     peer_await(send->peer, 1);
     outbound_count++;
     return outbound;

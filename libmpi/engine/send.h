@@ -35,10 +35,12 @@ static inline void engine_send(struct send *send)
     send->sequence = send->peer->sent;
 
     if (likely(!send->synchronous &&
-               engine_send_now(send->peer, send->envelope, &send->data, send->urgent)))
+               engine_send_now(send->peer, send->envelope, &send->data, send->urgent))) {
+        send->completion.flawless = true;
         complete(&send->completion);
-    else
+    } else {
         engine_send_slowly(send);
+    }
 }
 
 /* Tries to take back a send, even one that is done; then it is not done until the peer answers. */

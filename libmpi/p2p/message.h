@@ -21,7 +21,7 @@ static inline void prepare_send(struct send *send, struct data data, int dest, i
                                 const struct comm *comm)
 {
     send->peer = unlikely(dest == MPI_PROC_NULL) ? NULL : comm_peer(comm, dest);
-    send->envelope = envelope_from(comm, comm->rank, tag);
+    envelope_store(&send->envelope, envelope_from(comm, comm->rank, tag));
     send->data = data;
     send->synchronous = false;
     send->urgent = false;
@@ -30,7 +30,7 @@ static inline void prepare_send(struct send *send, struct data data, int dest, i
 static inline void prepare_receive(struct receive *receive, struct data data, int source, int tag,
                                    const struct comm *comm)
 {
-    receive->pattern = envelope_from(comm, source, tag);
+    envelope_store(&receive->pattern, envelope_from(comm, source, tag));
     receive->data = data;
     receive->urgent = false;
 }

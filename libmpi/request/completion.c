@@ -61,12 +61,14 @@ static int report(struct request *request, MPI_Status *status)
 static int conclude(struct request *request, MPI_Request *handle, enum manner manner,
                     MPI_Status *status)
 {
-    int code = report(request, status);
+    if (status == MPI_STATUS_IGNORE && manner != PEEK && request_retire(handle))
+        return MPI_SUCCESS;
 
+    int code = report(request, status);
     if (manner == PEEK)
         return code;
     if (request->class->start) {
-        request->active = false;
+        request->active = request->completion.flawless = false;
         return code;
     }
 
@@ -187,6 +189,14 @@ static void record(struct outcomes *outcomes, int code)
     outcomes->count++;
 }
 
+/* Gives the first handle that it could not retire. */
+OUT_OF_LINE HOT static MPI_Request *retire_run(MPI_Request *handle, const MPI_Request *end)
+{
+    while (likely(handle < end && request_retire(handle)))
+        handle++;
+    return handle;
+}
+
 static int complete_all(struct list list, int *flag, MPI_Status *statuses)
 {
     struct outcomes outcomes = {.statuses = statuses};
@@ -203,11 +213,11 @@ static int complete_all(struct list list, int *flag, MPI_Status *statuses)
     if (code || !*flag)
         return code;
 
-    for (int i = 0; i < list.count; i++) {
-        int is_done;
-
-        record(&outcomes,
-               complete_one(&list.handles[i], list.manner, &is_done, next_status(&outcomes)));
+    engine_flush();
+    for (MPI_Request *handle = list.handles, *end = handle + list.count; handle < end; handle++) {
+        if (!statuses && list.manner != PEEK && (handle = retire_run(handle, end)) == end)
+            break;
+        record(&outcomes, complete_one(handle, list.manner, &(int){0}, next_status(&outcomes)));
     }
     return outcomes.failed ? MPI_ERR_IN_STATUS : MPI_SUCCESS;
 }

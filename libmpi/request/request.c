@@ -67,17 +67,40 @@ int request_free_state(struct request *request)
     return MPI_SUCCESS;
 }
 
+static void recycle(struct request *request)
+{
+    object_release(request->owner);
+    request->class = NULL;
+    request->next_unused = unused;
+    unused = request;
+}
+
 int request_destroy(struct request *request)
 {
     int code = unlikely(request->class->dispose) ? request->class->dispose(request) : MPI_SUCCESS;
 
     if (unlikely(request->type))
         object_release(request->type);
-    object_release(request->owner);
-    request->class = NULL;
-    request->next_unused = unused;
-    unused = request;
+    request->completion.flawless = false;
+    recycle(request);
     return code;
+}
+
+bool request_retire(MPI_Request *handle)
+{
+    struct request *request = handles_find(&handles, (uintptr_t)*handle);
+
+    if (unlikely(!request || !request->completion.flawless))
+        return false;
+
+    request->completion.flawless = false;
+    if (unlikely(request->class->start)) {
+        request->active = false;
+    } else {
+        recycle(request);
+        *handle = MPI_REQUEST_NULL;
+    }
+    return true;
 }
 
 struct request *request_find(MPI_Request handle)

@@ -62,6 +62,10 @@ int request_free_state(struct request *request);
 /* Disposes of a request that is done, or was never started. */
 int request_destroy(struct request *request);
 
+/* Completes a flawless request, without a status. Given any other handle, it does nothing and says
+ * so. Only a class without `dispose` may let the engine find its requests flawless. */
+bool request_retire(MPI_Request *handle);
+
 /* The request's class has `report` and `dispose`, and is not compared with any. False if memory has
  * run out. */
 bool request_watch(struct request *request, struct request_watcher *watcher);

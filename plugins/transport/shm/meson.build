@@ -1,5 +1,5 @@
 plugins += {
   'kind': 'transport',
   'name': 'shm',
-  'sources': files('direct.c', 'pool.c', 'receive.c', 'send.c', 'shm.c'),
+  'sources': files('direct.c', 'pool.c', 'receive.c', 'send.c', 'shm.c', 'shuttle.c'),
 }

@@ -8,7 +8,6 @@
 #include <sys/param.h>
 
 #define SMALLEST_CHUNK ((size_t)4 << 10)
-#define LARGEST_CHUNK ((size_t)32 << 10)
 
 void pool_plan(struct pool *pool, size_t size, int ranks)
 {
@@ -101,6 +100,6 @@ uint64_t pool_commit(struct keel_link *link, size_t size)
     uint64_t offset = chunk->offset + chunk->used;
 
     chunk->used += roundup(size, KEEL_CACHE_LINE);
-    chunk->free_after = link->place.lines_passed + 1;
+    chunk->free_after = lines_passed(&link->place) + 1;
     return offset;
 }

@@ -2,13 +2,15 @@
 #include "shm.h"
 
 #include <string.h>
+#include <sys/param.h>
 
-/* The sender hears of free room after at most this many packets, or this many from its pool. */
+/* The sender hears of free room after at most this many packets; long ones count as several. */
 #define BATCH 32
-#define POOLED_WEIGHT 8
+#define BYTES_FOR_A_PACKET 4096
 
-/* In a burst. Reading further ahead would take lines from under the sender. */
+/* In a burst. Reading more lines ahead would take them from under the sender. */
 #define BURST_LINES_AHEAD 2
+#define BURST_BYTES_AHEAD 2048
 #define MOST_FOLLOWERS 15
 
 /* After this many knocks, polled rings that have stayed empty make way for busier ones. */
@@ -24,11 +26,91 @@ static void return_room(const struct keel_node *node, const struct inlet *inlet)
 {
     atomic_bool *sleeps = &inlet->place.ring->sender_sleeps;
 
-    atomic_store_explicit(lines_consumed(&inlet->place), inlet->place.lines_passed,
+    atomic_store_explicit(lines_consumed(&inlet->place), lines_passed(&inlet->place),
                           memory_order_release);
     keel_light_fence(node);
     if (atomic_load_explicit(sleeps, memory_order_relaxed) && atomic_exchange(sleeps, false))
         keel_wake(node, inlet->sender);
+}
+
+static uint32_t label_of(uint64_t head)
+{
+    return (uint32_t)(head >> 32) & ~KEEL_MORE;
+}
+
+static size_t size_of(uint64_t head)
+{
+    return (uint16_t)(head >> 16);
+}
+
+static struct pooled pooled_in(const struct line *line)
+{
+    struct pooled pooled;
+
+    memcpy(&pooled, line->payload, sizeof pooled);
+    return pooled;
+}
+
+/* Sets the next packet's payload on its way, so that its misses overlap those of this one. */
+static void read_ahead(const struct keel_transport *transport, const struct place *next)
+{
+    uint64_t head;
+
+    if (!has_packet(next, &head))
+        return;
+
+    const char *payload = payload_of(next->line);
+    size_t size = size_of(head);
+    if (size == POOLED) {
+        payload = keel_arena_at(transport->arena, pooled_in(next->line).offset);
+        size = MIN(pooled_in(next->line).size, BURST_BYTES_AHEAD);
+        __builtin_prefetch(next->line + 1);
+    } else {
+        size += KEEL_CACHE_LINE;
+    }
+
+    for (size_t at = 0; at < size; at += KEEL_CACHE_LINE)
+        __builtin_prefetch(payload + at);
+}
+
+static bool deliver_pooled(const struct keel_transport *transport, const struct inlet *inlet,
+                           uint64_t head, const struct line *line)
+{
+    struct pooled pooled = pooled_in(line);
+    bool more =
+        transport->host->deliver(inlet->peer, label_of(head), line->header,
+                                 keel_arena_at(transport->arena, pooled.offset), pooled.size);
+
+    /* A peer has shuttles only once this rank has sent to it. */
+    struct keel_link *back = transport->links[inlet->sender];
+    if (pooled.is_shuttle)
+        shuttle_keep(back, pooled.grade, pooled.offset);
+    else if (back)
+        shuttle_earn(back, pooled.grade);
+    return more;
+}
+
+/* Delivers a packet of more than a line, and gives how much of a batch that has used. */
+__attribute__((noinline)) static int deliver_long(const struct keel_transport *transport,
+                                                  struct inlet *inlet, uint64_t head)
+{
+    struct line *line = inlet->place.line;
+    size_t size = size_of(head);
+    bool more;
+
+    inlet->further_lines = size == POOLED ? 0 : (int)lines_for(size) - 1;
+    advance(&inlet->place, 1 + (size_t)inlet->further_lines);
+    if (head >> 32 & KEEL_MORE)
+        read_ahead(transport, &inlet->place);
+
+    if (size == POOLED) {
+        more = deliver_pooled(transport, inlet, head, line);
+        size = pooled_in(line).size;
+    } else {
+        more = transport->host->deliver(inlet->peer, label_of(head), line->header, payload_of(line),
+                                        size);
+    }
+    return more ? 1 + (int)(size / BYTES_FOR_A_PACKET) : BATCH;
 }
 
 /* Delivers a batch that begins with the packet whose head is given. */
@@ -36,43 +118,38 @@ __attribute__((noinline)) static void drain(const struct keel_transport *transpo
                                             struct inlet *inlet, uint64_t head)
 {
     const struct keel_transport_host *host = transport->host;
-    int budget = BATCH;
     const struct keel_link *back = transport->links[inlet->sender];
-    int packets = 0;
-    bool more;
+    uint16_t first_stamp = inlet->place.stamp;
+    int budget = BATCH;
 
     /* An answer is likely, and winning its lines takes as long as all the work until then. */
     for (int i = back ? back->further_lines : -1; i >= 0; i--)
         __builtin_prefetch(back->place.line + i, 1);
+    inlet->further_lines = 0;
 
     /* Programs repeat themselves, and by now the sender has written the rest of a short burst. */
     for (int i = 1; i <= inlet->followers; i++)
         __builtin_prefetch(inlet->place.line + i);
 
-    do {
+    for (;;) {
         struct line *line = inlet->place.line;
-        const void *payload = payload_of(line);
-        size_t size = (uint16_t)(head >> 16);
-        size_t lines = lines_for(size);
 
-        if (size == POOLED) {
-            struct pooled pooled;
-
-            memcpy(&pooled, payload, sizeof pooled);
-            payload = keel_arena_at(transport->arena, pooled.offset);
-            size = pooled.size;
-            lines = 1;
-            budget -= POOLED_WEIGHT - 1;
+        if (__builtin_expect(size_of(head) > FIRST_LINE_PAYLOAD, false)) {
+            budget -= deliver_long(transport, inlet, head);
+        } else {
+            advance(&inlet->place, 1);
+            if (!host->deliver(inlet->peer, label_of(head), line->header, line->payload,
+                               size_of(head)))
+                break;
+            budget--;
         }
+        if (budget <= 0 || !has_packet(&inlet->place, &head))
+            break;
+        __builtin_prefetch(inlet->place.line + BURST_LINES_AHEAD);
+    }
 
-        advance(&inlet->place, lines);
-        packets++;
-        if (budget < BATCH)
-            __builtin_prefetch(line + BURST_LINES_AHEAD);
-        more = host->deliver(inlet->peer, (uint32_t)(head >> 32), line->header, payload, size);
-    } while (more && --budget > 0 && has_packet(&inlet->place, &head));
-
-    inlet->followers = packets <= MOST_FOLLOWERS + 1 ? packets - 1 : 0;
+    int followers = (uint16_t)(inlet->place.stamp - first_stamp) - 1;
+    inlet->followers = followers <= MOST_FOLLOWERS ? followers : 0;
     return_room(host->node, inlet);
 }
 
@@ -109,11 +186,11 @@ static void stop_polling_idle_rings(struct keel_transport *transport)
     for (size_t i = 0; i < transport->polled_count; i++) {
         struct inlet *inlet = transport->polled[i];
 
-        if (inlet->place.lines_passed == inlet->lines_at_review) {
+        if (lines_passed(&inlet->place) == inlet->lines_at_review) {
             inlet->place.ring->polled = false;
             idle[idle_count++] = inlet;
         } else {
-            inlet->lines_at_review = inlet->place.lines_passed;
+            inlet->lines_at_review = lines_passed(&inlet->place);
             transport->polled[kept++] = inlet;
         }
     }
@@ -167,8 +244,14 @@ bool shm_progress(struct keel_transport *transport)
     }
 
     for (size_t i = 0; i < transport->polled_count; i++) {
-        if (has_packet(&transport->polled[i]->place, &head)) {
-            drain(transport, transport->polled[i], head);
+        struct inlet *inlet = transport->polled[i];
+
+        /* If the next packet is as long as the last, its lines then cross together. */
+        for (int line = inlet->further_lines; __builtin_expect(line > 0, false); line--)
+            __builtin_prefetch(inlet->place.line + line);
+
+        if (has_packet(&inlet->place, &head)) {
+            drain(transport, inlet, head);
             moved = true;
         }
     }

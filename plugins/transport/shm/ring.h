@@ -24,7 +24,9 @@ struct line {
 
 struct pooled {
     uint64_t offset;
-    uint64_t size;
+    uint32_t size;
+    uint16_t grade;
+    bool is_shuttle; /* the receiver keeps the block; otherwise it is part of the sender's pool */
 };
 
 /* After the lines comes one more, in which the receiver counts those that it has finished with. */
@@ -39,15 +41,20 @@ struct ring {
 /* Each end's view of where the next packet begins. */
 struct place {
     struct line *line;
+    uint16_t stamp;
     struct line *last_start; /* a longest packet still fits from here; after it, start again */
     struct ring *ring;
-    uint64_t lines_passed;
-    uint16_t stamp;
+    uint64_t lines_of_past_laps;
 };
 
 static inline struct place first_place(struct ring *ring, size_t line_count)
 {
-    return (struct place){ring->lines, ring->lines + line_count - MOST_LINES, ring, 0, 1};
+    return (struct place){ring->lines, 1, ring->lines + line_count - MOST_LINES, ring, 0};
+}
+
+static inline uint64_t lines_passed(const struct place *place)
+{
+    return place->lines_of_past_laps + (size_t)(place->line - place->ring->lines);
 }
 
 static inline _Atomic uint64_t *lines_consumed(const struct place *place)
@@ -69,10 +76,9 @@ static inline void advance(struct place *place, size_t lines)
 {
     place->stamp++;
     place->line += lines;
-    place->lines_passed += lines;
 
     if (__builtin_expect(place->line > place->last_start, false)) {
-        place->lines_passed += (size_t)(place->last_start + MOST_LINES - place->line);
+        place->lines_of_past_laps += (size_t)(place->last_start + MOST_LINES - place->ring->lines);
         place->line = place->ring->lines;
     }
 }

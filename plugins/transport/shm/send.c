@@ -3,24 +3,24 @@
 
 #include <keel/bytes.h>
 
+#include <sys/param.h>
+
 /* A packet needs its own lines, those that it may skip at the ring's end, and the next one. */
 #define ROOM_NEEDED (2 * MOST_LINES)
 
-/* Lines are won for writing this far ahead. A burst would otherwise wait for each in turn. Between
- * lone packets the receiver's processor fetches the next few, so they must look further. */
-#define LINES_AHEAD 4
-#define LINES_AHEAD_OF_LONE 12
+/* Lines are won for writing this far ahead, beyond those that the receiver's processor fetches. */
+#define LINES_AHEAD 12
 
 static bool has_room(struct keel_link *link)
 {
     const struct place *place = &link->place;
 
-    if (__builtin_expect(place->lines_passed <= link->room_until, true))
+    if (__builtin_expect(lines_passed(place) <= link->room_until, true))
         return true;
 
     link->room_until = atomic_load_explicit(lines_consumed(place), memory_order_acquire) +
                        link->transport->ring_lines - ROOM_NEEDED;
-    return place->lines_passed <= link->room_until;
+    return lines_passed(place) <= link->room_until;
 }
 
 static bool *holds_payload(struct keel_link *link, const struct line *line)
@@ -32,8 +32,7 @@ static void stamp(struct line *line, uint16_t stamp, uint32_t label, struct keel
                   uint16_t size)
 {
     line->header = header;
-    atomic_store_explicit(&line->head,
-                          (uint64_t)(label & ~KEEL_MORE) << 32 | (uint32_t)size << 16 | stamp,
+    atomic_store_explicit(&line->head, (uint64_t)label << 32 | (uint32_t)size << 16 | stamp,
                           memory_order_release);
 }
 
@@ -46,13 +45,8 @@ __attribute__((noinline)) static enum keel_result attract_attention(struct keel_
 }
 
 /* Usually the receiver is awake and polls this ring, and there is nothing to do. */
-static inline enum keel_result announce(struct keel_link *link, int lines_ahead)
+static inline enum keel_result announce(struct keel_link *link)
 {
-    const struct place *place = &link->place;
-
-    if (place->line + lines_ahead < place->last_start + MOST_LINES)
-        __builtin_prefetch(place->line + lines_ahead, 1);
-
     keel_light_fence(link->node);
     if (__builtin_expect(atomic_load_explicit(&link->place.ring->polled, memory_order_relaxed) &&
                              !atomic_load_explicit(&link->sleeper->asleep, memory_order_relaxed),
@@ -79,24 +73,44 @@ static inline enum keel_result publish(struct keel_link *link, uint32_t label,
 
     stamp(here.line, here.stamp, label, header, size);
     link->further_lines = (int)lines - 1;
-    return announce(link, LINES_AHEAD);
+    link->clear_until = here.ring->lines;
+
+    for (size_t i = 0; i < lines; i++) {
+        const struct line *ahead = link->place.line + LINES_AHEAD + i;
+        bool wraps = ahead >= here.last_start + MOST_LINES;
+
+        __builtin_prefetch(ahead - (wraps ? link->transport->ring_lines : 0), 1);
+    }
+    return announce(link);
+}
+
+static void *reserve_outside_ring(struct keel_link *link, size_t size)
+{
+    unsigned grade = shuttle_grade(size);
+    uint64_t shuttle = shuttle_take(link, grade);
+    void *room =
+        shuttle ? keel_arena_at(link->transport->arena, shuttle) : pool_reserve(link, size);
+
+    link->reserved = (struct pooled){shuttle, room ? (uint32_t)size : 0, grade, shuttle != 0};
+    return room;
 }
 
 /* A link whose own peer is behind waits for it. One that others have left without a chunk goes on
  * through its ring alone. */
 static void *reserve(struct keel_link *link, size_t *size)
 {
+    if (__builtin_expect(link->reserved.is_shuttle, false))
+        shuttle_keep(link, link->reserved.grade, link->reserved.offset);
+    link->reserved = (struct pooled){0};
+
     if (!has_room(link))
         return NULL;
 
-    void *room = *size > INLINE_LIMIT ? pool_reserve(link, *size) : NULL;
-    link->reserved_in_pool = room != NULL;
-    if (room)
-        return room;
-
     if (*size > INLINE_LIMIT) {
-        if (link->chunks_held > 0)
-            return NULL;
+        void *room = reserve_outside_ring(link, *size);
+
+        if (room || link->chunks_held > 0)
+            return room;
         *size = INLINE_LIMIT;
     }
     return payload_of(link->place.line);
@@ -113,17 +127,21 @@ void *shm_reserve(struct keel_link *link, size_t *size)
 enum keel_result shm_commit(struct keel_link *link, uint32_t label, struct keel_header header,
                             size_t size)
 {
-    if (!link->reserved_in_pool)
+    struct pooled pooled = link->reserved;
+
+    if (!pooled.size)
         return publish(link, label, header, (uint16_t)size, lines_for(size));
 
-    struct pooled pooled = {pool_commit(link, size), size};
+    link->reserved.is_shuttle = false;
+    pooled.size = (uint32_t)size;
+    if (!pooled.is_shuttle)
+        pooled.offset = pool_commit(link, size);
     memcpy(link->place.line->payload, &pooled, sizeof pooled);
     return publish(link, label, header, POOLED, 1);
 }
 
-__attribute__((noinline, flatten)) static enum keel_result
-send_long(struct keel_link *link, uint32_t label, struct keel_header header, const char *payload,
-          size_t size)
+static enum keel_result send_long(struct keel_link *link, uint32_t label, struct keel_header header,
+                                  const char *payload, size_t size)
 {
     size_t granted = size;
     char *room = shm_reserve(link, &granted);
@@ -132,32 +150,59 @@ send_long(struct keel_link *link, uint32_t label, struct keel_header header, con
         return KEEL_RETRY;
 
     /* The receiver is polling the first line, and would take it away between two writes. */
-    if (size > FIRST_LINE_PAYLOAD && !link->reserved_in_pool) {
+    if (size > FIRST_LINE_PAYLOAD && !link->reserved.size) {
         keel_copy(room + FIRST_LINE_PAYLOAD, payload + FIRST_LINE_PAYLOAD,
                   size - FIRST_LINE_PAYLOAD);
         memcpy(room, payload, FIRST_LINE_PAYLOAD);
+    } else if (link->reserved.is_shuttle) {
+        keel_copy(room, payload, size);
     } else {
         keel_courier_copy(&link->courier, room, payload, size);
     }
     return shm_commit(link, label, header, size);
 }
 
+/* Short packets can go as far as the ring has room, and until its end or old payload is near. */
+static void look_ahead(struct keel_link *link)
+{
+    const struct place *place = &link->place;
+    ptrdiff_t lines = MIN((ptrdiff_t)(link->room_until - lines_passed(place)),
+                          place->last_start + MOST_LINES - LINES_AHEAD - place->line);
+
+    if (lines > 0) {
+        const bool *next = holds_payload(link, place->line + 1);
+        const bool *stale = memchr(next, true, (size_t)lines);
+
+        link->clear_until = place->line + (stale ? stale - next : lines);
+    }
+}
+
+__attribute__((noinline, flatten)) static enum keel_result
+send_with_care(struct keel_link *link, uint32_t label, struct keel_header header,
+               const char *payload, size_t size)
+{
+    enum keel_result result = send_long(link, label, header, payload, size);
+
+    if (size <= KEEL_SHORT_COPY)
+        look_ahead(link);
+    return result;
+}
+
 enum keel_result shm_send(struct keel_link *link, uint32_t label, struct keel_header header,
                           const void *payload, size_t size)
 {
-    struct place *place = &link->place;
+    struct line *line = link->place.line;
 
-    if (__builtin_expect(size > KEEL_SHORT_COPY || place->lines_passed > link->room_until ||
-                             *holds_payload(link, place->line + 1),
-                         false))
-        return send_long(link, label, header, payload, size);
+    if (__builtin_expect(size > KEEL_SHORT_COPY || line >= link->clear_until, false))
+        return send_with_care(link, label, header, payload, size);
 
-    struct line *line = place->line;
+    link->place.line = line + 1;
+    uint16_t number = link->place.stamp++;
     keel_copy_short(line->payload, payload, size);
-    stamp(line, place->stamp, label, header, (uint16_t)size);
-    advance(place, 1);
-    link->further_lines = 0;
-    return announce(link, label & KEEL_MORE ? LINES_AHEAD : LINES_AHEAD_OF_LONE);
+    stamp(line, number, label, header, (uint16_t)size);
+
+    __builtin_prefetch(line + LINES_AHEAD, 1);
+    return announce(link);
 }
 
 bool shm_arm(struct keel_transport *transport)

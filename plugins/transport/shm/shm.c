@@ -106,7 +106,8 @@ static struct keel_transport *open_transport(const struct keel_transport_host *h
         (ranks <= FEW_RANKS ? RING_SIZE_FOR_FEW : RING_SIZE) / KEEL_CACHE_LINE - 2;
     transport->links = calloc((size_t)ranks, sizeof(struct keel_link *));
     transport->inlets = calloc((size_t)ranks, sizeof *transport->inlets);
-    pool_plan(&transport->pool, (size_t)services->number_setting(services, "pool"), ranks);
+    transport->shuttle_budget = (size_t)services->number_setting(services, "pool");
+    pool_plan(&transport->pool, transport->shuttle_budget, ranks);
 
     if (!transport->links || !transport->inlets || !join_area(transport, error)) {
         shm_close(transport);
@@ -127,6 +128,7 @@ static struct keel_link *make_link(struct keel_transport *transport, int receive
         return NULL;
 
     link->place = first_place(keel_arena_at(transport->arena, offset), lines);
+    link->clear_until = link->place.line;
     link->place.ring->sender = transport->host->self.rank;
     link->node = transport->host->node;
     link->sleeper = &link->node->sleepers[receiver];

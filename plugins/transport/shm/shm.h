@@ -30,9 +30,24 @@ struct pool {
     LIST_HEAD(, keel_link) holders;
 };
 
+#define LARGEST_CHUNK ((size_t)32 << 10)
+
+/* Each grade of shuttle is twice as large as the one before, and the last is as large as a chunk.
+ */
+#define SHUTTLE_GRADES 6
+#define SMALLEST_SHUTTLE (LARGEST_CHUNK >> (SHUTTLE_GRADES - 1))
+
+/* A link's shuttles of one grade. Each spare one begins with the offset of the next. */
+struct shuttles {
+    uint64_t first_spare;
+    uint8_t earned;
+    uint8_t made;
+};
+
 struct keel_link {
     struct place place;
-    uint64_t room_until; /* lines up to this count are known to be free */
+    struct line *clear_until; /* a short packet before this line needs no further checks */
+    uint64_t room_until;      /* lines up to this count are known to be free */
     const struct keel_node *node;
     const struct keel_sleeper *sleeper;
     int receiver;
@@ -42,8 +57,9 @@ struct keel_link {
     struct keel_transport *transport;
     struct mailbox mailbox;
 
+    struct shuttles shuttles[SHUTTLE_GRADES];
     struct keel_courier courier;
-    bool reserved_in_pool;
+    struct pooled reserved; /* its size is 0 if the room is in the ring */
     struct chunk *filling;
     size_t chunks_held;
     STAILQ_HEAD(, chunk) chunks;
@@ -58,7 +74,8 @@ struct inlet {
     struct place place;
     struct keel_peer *peer;
     uint64_t lines_at_review;
-    int followers; /* how many packets came right behind the first, last time */
+    int followers;     /* how many packets came right behind the first, last time */
+    int further_lines; /* in the latest packet */
     int sender;
 };
 
@@ -88,6 +105,7 @@ struct keel_transport {
     struct inlet *inlets;
 
     struct pool pool;
+    size_t shuttle_budget; /* in bytes */
     struct mapping mappings[MAPPING_LIMIT];
     uint64_t mapping_uses;
 };
@@ -111,6 +129,18 @@ void *pool_reserve(struct keel_link *link, size_t size);
 
 /* Takes that room for a packet that is about to be sent, and gives its offset in the arena. */
 uint64_t pool_commit(struct keel_link *link, size_t size);
+
+/* shuttle.c */
+
+/* The least grade that holds a payload, which is not empty. */
+unsigned shuttle_grade(size_t size);
+
+/* The offset of a shuttle for the link's next packet, or 0. */
+uint64_t shuttle_take(struct keel_link *link, unsigned grade);
+
+/* These follow the delivery of a payload from the link's peer: in a shuttle, and in its pool. */
+void shuttle_keep(struct keel_link *link, unsigned grade, uint64_t shuttle);
+void shuttle_earn(struct keel_link *link, unsigned grade);
 
 /* direct.c */
 void shm_expose(struct keel_link *link, const struct keel_buffer *buffer, struct keel_key *key);
