@@ -7,8 +7,6 @@
 #include "engine/progress.h"
 #include "engine/sleep.h"
 
-#include <keel/os/spin.h>
-
 #include <sched.h>
 
 #define SPINS_BETWEEN_CLOCKS 32
@@ -114,7 +112,7 @@ static inline bool spin_until(bool (*ready)(void *argument), void *argument)
 
         bool must_yield = shares_core() || !alone;
         if (!must_yield && ++lull.spins % SPINS_BETWEEN_CLOCKS != 0)
-            keel_os_spin_pause();
+            keel_spin_pause();
         else if (is_time_to_sleep(&lull, linger(&lull, must_yield)))
             return false;
     }

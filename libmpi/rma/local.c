@@ -1,8 +1,6 @@
 /* Operations on memory that this process has mapped. */
 #include "rma/access.h"
 
-#include <keel/os/spin.h>
-
 #include <sched.h>
 #include <sys/param.h>
 
@@ -17,7 +15,7 @@ COLD static void wait_for_turn(struct control *control)
     for (unsigned spins = 0; atomic_load_explicit(&control->is_accumulating, memory_order_relaxed);
          spins++) {
         if (spins < SPINS_BEFORE_YIELDING)
-            keel_os_spin_pause();
+            keel_spin_pause();
         else
             sched_yield();
     }

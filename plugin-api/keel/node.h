@@ -32,6 +32,17 @@ struct keel_node {
     bool (*read_memory)(int local_rank, void *to, uint64_t from, size_t size);
 };
 
+/* For each turn of a loop that polls shared memory. Without it, a reader takes a line back before
+ * its writer has stored to it. */
+static inline void keel_spin_pause(void)
+{
+#if defined(__x86_64__) || defined(__i386__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("isb");
+#endif
+}
+
 /* Orders a store before a load. It is free where the system lets `heavy_fence` do all the work. */
 static inline void keel_light_fence(const struct keel_node *node)
 {

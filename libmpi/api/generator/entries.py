@@ -47,8 +47,9 @@ def implementation_header(procedures: list[Procedure]) -> str:
 
 
 def step(call: str, condition: str = "", label: str = "done") -> str:
+    """The hint leaves the condition out, or compilers would take its being true to be rare."""
     guard = f"({condition}) && " if condition else ""
-    return f"if (unlikely({guard}(code = {call})))\n        goto {label};"
+    return f"if ({guard}unlikely(code = {call}))\n        goto {label};"
 
 
 def implementation_call(procedure: Procedure) -> str:

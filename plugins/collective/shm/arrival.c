@@ -77,7 +77,7 @@ static FLATTEN enum keel_progress step(struct keel_call *call)
         arrive(view);
     }
 
-    if (!await_value(call, &view.board->release, view.seat->call + 1))
+    if (!await_value(call, &view.board->release, view.seat->call + 1, 0))
         return KEEL_STUCK;
     if (call->kind == KEEL_BARRIER)
         return finish(view, true);

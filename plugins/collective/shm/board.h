@@ -23,7 +23,7 @@
 
 #define RANK_LIMIT 512
 #define SLOTS 128
-#define SLOT_BYTES 112
+#define SLOT_BYTES 496
 #define PIECE_LIMIT ((size_t)64 << 10)
 
 /* How many rounds of a stream can be unread. */
@@ -91,6 +91,8 @@ struct seat {
     uint64_t call;          /* the number of the current one */
     struct position oldest; /* no rank is before it */
     struct position spare_free;
+    uint8_t lines_written; /* beyond the first, in its latest slot */
+    uint8_t lines_read;    /* likewise, in the latest that it found */
     bool is_starved;
     bool must_look_again;
     struct source sources[];
@@ -131,6 +133,14 @@ static inline size_t board_size(int ranks)
 static inline struct slot *slot_of(struct view view, int rank)
 {
     return &view.slots[rank];
+}
+
+/* How many lines of a slot beyond the first a stream uses. */
+static inline uint8_t further_lines(size_t size)
+{
+    return size > SLOT_BYTES
+               ? 0
+               : (uint8_t)((offsetof(struct slot, bytes) + size - 1) / KEEL_CACHE_LINE);
 }
 
 static inline bool is_before(struct position one, struct position other)
@@ -177,9 +187,12 @@ void ring_warm(void);
 static inline enum keel_progress finish(struct view view, bool is_quiet)
 {
     uint64_t next = ++view.seat->call;
+    const char *slot =
+        (char *)&view.board->slots[next % SLOTS * (size_t)view.size + (size_t)view.rank];
 
-    /* Winning the next slot's line takes as long as all the work until it is written. */
-    __builtin_prefetch(&view.board->slots[next % SLOTS * (size_t)view.size + (size_t)view.rank], 1);
+    /* Winning the next slot's lines takes as long as all the work until it is written. */
+    for (int line = view.seat->lines_written; line >= 0; line--)
+        __builtin_prefetch(slot + (size_t)line * KEEL_CACHE_LINE, 1);
     if (!is_quiet)
         ring_warm();
 
@@ -201,14 +214,21 @@ static inline enum keel_progress interrupt(struct view view, bool has_moved)
     return look_again ? KEEL_ADVANCED : KEEL_STUCK;
 }
 
-/* Polls for as long as the call allows, until a word holds the value. */
-static inline bool await_value(const struct keel_call *call, _Atomic uint64_t *word, uint64_t value)
+/* Polls for as long as the call allows, until a word holds the value. The given number of further
+ * lines are kept coming too, so that they cross together with the word's. */
+static inline bool await_value(const struct keel_call *call, _Atomic uint64_t *word, uint64_t value,
+                               int lines)
 {
-    for (unsigned polls = call->patience;
-         atomic_load_explicit(word, memory_order_acquire) != value;)
-        if (unlikely(polls-- == 0))
+    for (unsigned polls = call->patience;; polls--) {
+        for (int line = lines; unlikely(line > 0); line--)
+            __builtin_prefetch((char *)word + (size_t)line * KEEL_CACHE_LINE);
+
+        if (atomic_load_explicit(word, memory_order_acquire) == value)
+            return true;
+        if (unlikely(polls == 0))
             return false;
-    return true;
+        keel_spin_pause();
+    }
 }
 
 #endif

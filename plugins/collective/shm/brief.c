@@ -52,6 +52,7 @@ static ALWAYS_INLINE bool take_block(struct view view, enum keel_collective kind
         return false;
 
     keel_unpack(view.call, &to, 0, stream_piece(view, writer, 0) + part.begin, to.size);
+    stream_leave(view, writer, 0);
     return true;
 }
 
@@ -137,6 +138,8 @@ static ALWAYS_INLINE enum keel_progress reduce(struct keel_call *call, enum keel
 
     if (kind != KEEL_BARRIER)
         combine_tree(call, call->receive.first.base, sources, count, call->receive.first.size);
+    if (size > SLOT_BYTES && view.size == 2 && count > 1 - view.rank)
+        stream_leave(view, 1 - view.rank, 0);
     return finish(view, size <= SLOT_BYTES);
 }
 

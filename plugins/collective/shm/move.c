@@ -55,7 +55,7 @@ static void fill(struct view view, struct move *move, char *room, size_t size)
         if (block.type)
             keel_pack(view.call, &block, move->within_block, room + filled, part);
         else if (part > 0)
-            keel_courier_copy(&rings.courier, room + filled, block.base + move->within_block, part);
+            ring_fill(room + filled, block.base + move->within_block, part);
         filled += part;
         move->within_block += part;
 
@@ -121,6 +121,7 @@ static bool read_piece(struct view view, int writer, struct source *source)
 
     keel_unpack(view.call, &to, first - source->begin,
                 stream_piece(view, writer, source->round) + (first - start), end - first);
+    stream_leave(view, writer, source->round);
     source->round = end == source->end ? NO_ROUND : source->round + 1;
     return true;
 }

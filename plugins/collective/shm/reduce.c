@@ -79,8 +79,8 @@ static void fill(struct view view, const struct pipeline *pipeline, char *room)
         struct extent slice = slice_of(view, pipeline, pipeline->posted, owner);
 
         if (!pipeline->is_sliced || owner != view.rank || is_scan(call->kind))
-            keel_courier_copy(&rings.courier, room + (size_t)owner * pipeline->slice,
-                              call->send.first.base + slice.begin, slice.size);
+            ring_fill(room + (size_t)owner * pipeline->slice, call->send.first.base + slice.begin,
+                      slice.size);
     }
 }
 
@@ -143,6 +143,8 @@ static bool combine_whole(struct view view, struct pipeline *pipeline)
 
     sources[view.rank].operand = call->send.first.base + first;
     combine_tree(call, call->receive.first.base + (first - wanted), sources, count, end - first);
+    if (view.size == 2 && count > 1 - view.rank)
+        stream_leave(view, 1 - view.rank, pipeline->combined);
     return true;
 }
 

@@ -1,10 +1,17 @@
 #include "ring.h"
 
+#include <keel/courier.h>
+
 /* The rings of a node take about this much, within the limits for each. */
 #define NODE_BUDGET ((size_t)16 << 20)
 #define LARGEST_RING ((size_t)1 << 20)
 #define SMALLEST_RING (4 * PIECE_LIMIT)
 
+/* Each rank starts with this many, unless the node has too many ranks for places to tell apart. */
+#define SHUTTLES 8
+#define MOST_SHUTTLES (PLACE_NONE - PLACE_FIRST_SHUTTLE)
+
+#define SHORT_PIECE ((size_t)8 << 10)
 #define LEASES 256
 #define LONGEST_TO_WARM 1024
 
@@ -15,6 +22,7 @@ static struct {
     struct keel_share *holder;
     int holder_ranks;
     char *base;
+    struct keel_courier courier;
     size_t to_warm;
     size_t head;
     size_t tail;
@@ -28,6 +36,14 @@ static struct {
     } leases[LEASES];
 } ring;
 
+/* The shuttles that this process has. Each begins with the place of the next; unused ones, which
+ * are its own from the start, have not been touched. */
+static struct {
+    uint16_t latest; /* or 0 */
+    uint16_t next_unused;
+    uint16_t end_of_unused;
+} shuttles;
+
 void rings_open(const struct keel_arena *arena)
 {
     if (rings.each)
@@ -39,10 +55,42 @@ void rings_open(const struct keel_arena *arena)
     while (rings.each > SMALLEST_RING && rings.each * ranks > NODE_BUDGET)
         rings.each /= 2;
 
-    uint64_t offset = arena->area("collective.shm", rings.each * ranks);
+    size_t each_has = ranks * SHUTTLES <= MOST_SHUTTLES ? SHUTTLES : 0;
+    uint64_t offset = arena->area("collective.shm", (rings.each + each_has * SHUTTLE_SIZE) * ranks);
+    if (!offset)
+        return;
 
-    rings.base = offset ? keel_arena_at(arena, offset) : NULL;
-    ring.base = offset ? rings.base + (size_t)arena->local_rank * rings.each : NULL;
+    rings.base = keel_arena_at(arena, offset);
+    rings.shuttles = rings.base + rings.each * ranks;
+    rings.shuttles_size = each_has * SHUTTLE_SIZE * ranks;
+    ring.base = rings.base + (size_t)arena->local_rank * rings.each;
+    shuttles.next_unused = (uint16_t)(PLACE_FIRST_SHUTTLE + (size_t)arena->local_rank * each_has);
+    shuttles.end_of_unused = (uint16_t)(shuttles.next_unused + each_has);
+}
+
+void shuttle_keep(uint16_t place)
+{
+    memcpy(shuttle_address(place), &shuttles.latest, sizeof shuttles.latest);
+    shuttles.latest = place;
+}
+
+static uint16_t take_shuttle(void)
+{
+    uint16_t place = shuttles.latest;
+
+    if (!place)
+        return shuttles.next_unused < shuttles.end_of_unused ? shuttles.next_unused++ : PLACE_NONE;
+
+    memcpy(&shuttles.latest, shuttle_address(place), sizeof shuttles.latest);
+    return place;
+}
+
+void ring_fill(char *room, const char *from, size_t size)
+{
+    if ((uintptr_t)room - (uintptr_t)rings.shuttles < rings.shuttles_size)
+        keel_copy(room, from, size);
+    else
+        keel_courier_copy(&ring.courier, room, from, size);
 }
 
 static void end_leases_before(struct position oldest)
@@ -85,10 +133,21 @@ void ring_warm(void)
     ring.to_warm = 0;
 }
 
+/* Between distant cores, a long piece does better to bypass the caches. In a reduce-scatter, a rank
+ * writes other lines than it has read. */
+static bool suits_shuttle(const struct keel_call *call, size_t size)
+{
+    return call->team->size == 2 && call->kind != KEEL_REDUCE_SCATTER && size <= SHUTTLE_SIZE &&
+           (size <= SHORT_PIECE || keel_courier_stands_aside(&ring.courier, size));
+}
+
 uint16_t ring_take(struct keel_call *call, uint32_t round, size_t size)
 {
     struct seat *seat = call->team->share->own;
+    uint16_t shuttle = suits_shuttle(call, size) ? take_shuttle() : PLACE_NONE;
 
+    if (shuttle != PLACE_NONE)
+        return shuttle;
     if (unlikely(ring.holder != call->team->share) && !take_over(call))
         return take_spare(seat, round);
 

@@ -44,6 +44,7 @@ static inline void stream_post(struct view view, size_t size, uint32_t round, si
             atomic_store_explicit(&slot->reduced, 0, memory_order_relaxed);
             slot->piece = (uint32_t)piece;
         }
+        view.seat->lines_written = further_lines(size);
         slot->size = size;
         atomic_store_explicit(&slot->calls, view.seat->call + 1, memory_order_release);
     }
@@ -55,7 +56,11 @@ static inline struct slot *stream_find(struct view view, int rank)
 {
     struct slot *slot = slot_of(view, rank);
 
-    return await_value(view.call, &slot->calls, view.seat->call + 1) ? slot : NULL;
+    if (!await_value(view.call, &slot->calls, view.seat->call + 1, view.seat->lines_read))
+        return NULL;
+
+    view.seat->lines_read = further_lines(slot->size);
+    return slot;
 }
 
 /* Whether a stream that has been found has this round, which is one of its own. */
@@ -72,6 +77,15 @@ static inline char *stream_piece(struct view view, int rank, uint32_t round)
     if (slot->size <= SLOT_BYTES)
         return slot->bytes;
     return ring_address(view, rank, slot->places[round % WINDOW]);
+}
+
+/* Says that this rank has read all that it needs of a piece. Once, at most. */
+static inline void stream_leave(struct view view, int rank, uint32_t round)
+{
+    const struct slot *slot = slot_of(view, rank);
+
+    if (slot->size > SLOT_BYTES && is_shuttle(slot->places[round % WINDOW]))
+        shuttle_keep(slot->places[round % WINDOW]);
 }
 
 #endif

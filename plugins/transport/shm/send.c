@@ -8,8 +8,12 @@
 /* A packet needs its own lines, those that it may skip at the ring's end, and the next one. */
 #define ROOM_NEEDED (2 * MOST_LINES)
 
-/* Lines are won for writing this far ahead, beyond those that the receiver's processor fetches. */
+/* Lines are won for writing this far ahead. A burst would otherwise wait for each in turn. Between
+ * lone packets the receiver's processor fetches the next few, so they must look further. */
+#define LINES_AHEAD_IN_BURST 4
 #define LINES_AHEAD 12
+
+_Static_assert(LINES_AHEAD >= MOST_LINES, "what is clear of the ring's end needs no wrapping");
 
 static bool has_room(struct keel_link *link)
 {
@@ -201,7 +205,7 @@ enum keel_result shm_send(struct keel_link *link, uint32_t label, struct keel_he
     keel_copy_short(line->payload, payload, size);
     stamp(line, number, label, header, (uint16_t)size);
 
-    __builtin_prefetch(line + LINES_AHEAD, 1);
+    __builtin_prefetch(line + (label & KEEL_MORE ? 1 + LINES_AHEAD_IN_BURST : LINES_AHEAD), 1);
     return announce(link);
 }
 
