@@ -132,8 +132,13 @@ static void count_arrived(struct inbound *inbound, size_t size)
 /* Unpacks as much as the receive has room for, and gives that amount. */
 static size_t store(const struct inbound *inbound, size_t offset, const void *bytes, size_t size)
 {
+    const struct data *data = &inbound->receive->data;
+
     size = offset < inbound->wanted ? MIN(size, inbound->wanted - offset) : 0;
-    data_unpack(&inbound->receive->data, offset, bytes, size);
+    if (data->type)
+        data_unpack(data, offset, bytes, size);
+    else if (size > 0)
+        keel_copy_piece(data->base + offset, bytes, size, inbound->wanted);
     return size;
 }
 

@@ -100,6 +100,24 @@ keel_courier_copy_long(struct keel_courier *courier, char *to, const char *from,
     ((courier)->copies++, (void)memcpy(to, from, size))
 #endif
 
+/* A buffer this long leaves the caches anyway, so its lines need not be read before they are
+ * written. */
+#define KEEL_BEYOND_CACHES ((size_t)24 << 20)
+
+/* Copies one piece of a buffer of `whole` bytes. */
+static inline void keel_copy_piece(void *to, const void *from, size_t size, size_t whole)
+{
+#if defined(__x86_64__)
+    if (whole >= KEEL_BEYOND_CACHES && size >= KEEL_COURIER_LEAST &&
+        __builtin_cpu_supports("avx2")) {
+        keel_copy_past_cache(to, from, size);
+        return;
+    }
+#endif
+    (void)whole;
+    keel_copy(to, from, size);
+}
+
 static inline void keel_courier_copy(struct keel_courier *courier, void *to, const void *from,
                                      size_t size)
 {

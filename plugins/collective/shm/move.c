@@ -2,6 +2,8 @@
  * its own block, a piece of each in turn. */
 #include "algorithms.h"
 
+#include <keel/courier.h>
+
 struct __attribute__((may_alias)) move {
     struct stage stage;
 
@@ -82,6 +84,17 @@ static bool write_piece(struct view view, struct move *move)
     return true;
 }
 
+static void unpack_piece(struct view view, const struct keel_data *to, size_t offset,
+                         const char *from, size_t size)
+{
+    size_t blocks = is_from_root(view.call->kind) ? 1 : (size_t)view.size;
+
+    if (to->type)
+        keel_unpack(view.call, to, offset, from, size);
+    else if (size > 0)
+        keel_copy_piece(to->base + offset, from, size, to->size * blocks);
+}
+
 static size_t piece_size_of(const struct slot *slot)
 {
     return slot->size <= SLOT_BYTES ? SLOT_BYTES : slot->piece;
@@ -119,8 +132,8 @@ static bool read_piece(struct view view, int writer, struct source *source)
     size_t first = start > source->begin ? start : source->begin;
     size_t end = least(start + piece_size_of(slot), source->end);
 
-    keel_unpack(view.call, &to, first - source->begin,
-                stream_piece(view, writer, source->round) + (first - start), end - first);
+    unpack_piece(view, &to, first - source->begin,
+                 stream_piece(view, writer, source->round) + (first - start), end - first);
     stream_leave(view, writer, source->round);
     source->round = end == source->end ? NO_ROUND : source->round + 1;
     return true;
@@ -166,7 +179,7 @@ static bool copy_own_piece(struct view view, struct move *move)
     }
 
     piece = least(piece, from.size - move->own_copied);
-    keel_unpack(view.call, &to, move->own_copied, from.base + move->own_copied, piece);
+    unpack_piece(view, &to, move->own_copied, from.base + move->own_copied, piece);
     move->own_copied += piece;
     move->own_size = from.size;
     return true;
