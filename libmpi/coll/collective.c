@@ -10,8 +10,9 @@
 
 #include <sys/param.h>
 
-/* How often a blocking call polls shared memory before it waits through the engine. */
-#define PATIENCE 4096
+/* How often a blocking call polls shared memory before it waits through the engine. Meanwhile,
+ * for some microseconds, the rank serves nobody. */
+#define PATIENCE 128
 
 _Static_assert(KEEL_ROOT_HERE == MPI_ROOT, "roots reach plugins as they are");
 _Static_assert(KEEL_ROOT_BESIDE == MPI_PROC_NULL, "likewise");

@@ -45,6 +45,11 @@ void end_accumulating(struct control *control);
 void apply_effect(const struct effect *effect, char *elements, const char *operand, char *old,
                   size_t size);
 
+/* Does that while it holds the flag, which is for at most this much, so that others get a turn. */
+#define LONGEST_HOLD ((size_t)64 << 10)
+void apply_atomically(struct control *control, const struct effect *effect, char *elements,
+                      const char *operand, char *old, size_t size);
+
 /* remote.c */
 OUT_OF_LINE int access_remotely(const struct access *access);
 

@@ -7,9 +7,6 @@
 #define BOUNCE_SIZE 4096
 #define SPINS_BEFORE_YIELDING 200
 
-/* The flag is given up this often, so that others are not kept out for long. */
-#define LONGEST_HOLD ((size_t)64 << 10)
-
 COLD static void wait_for_turn(struct control *control)
 {
     for (unsigned spins = 0; atomic_load_explicit(&control->is_accumulating, memory_order_relaxed);
@@ -45,6 +42,14 @@ void apply_effect(const struct effect *effect, char *elements, const char *opera
     } else if (!effect->reads_only) {
         effect->reduction.combine(elements, elements, operand, size, &effect->reduction);
     }
+}
+
+void apply_atomically(struct control *control, const struct effect *effect, char *elements,
+                      const char *operand, char *old, size_t size)
+{
+    begin_accumulating(control);
+    apply_effect(effect, elements, operand, old, size);
+    end_accumulating(control);
 }
 
 /* Part of some data as plain bytes: where it lies, or in `bounce`, which is filled if asked. */
@@ -107,9 +112,7 @@ void access_locally(const struct access *access, const struct target *target)
                place.size > LONGEST_HOLD) {
         accumulate_in_pieces(access, &place, target->control);
     } else {
-        begin_accumulating(target->control);
-        apply_effect(&access->effect, place.base, access->operand.base, access->result.base,
-                     place.size);
-        end_accumulating(target->control);
+        apply_atomically(target->control, &access->effect, place.base, access->operand.base,
+                         access->result.base, place.size);
     }
 }

@@ -84,6 +84,29 @@ static void assign_data(struct data *to, struct data from)
     to->type = from.type;
 }
 
+/* A short cut past all of an access's description. If it is one run, as long as the origin's, of
+ * mapped memory that an epoch has opened, this gives its address. Otherwise NULL. */
+static char *plain_address(const struct win *win, struct place place, struct data origin)
+{
+    if (unlikely(!window_has_rank(win, place.rank) || origin.type || !place.type->contiguous))
+        return NULL;
+
+    const struct target *target = &win->targets[place.rank];
+    const struct exposure *exposure = &win->exposures[place.rank];
+    size_t size;
+    size_t start;
+    size_t end;
+
+    if (unlikely(
+            !target->is_mapped || !(likely(target->is_accessible) || win->epoch == FENCE_EPOCH) ||
+            __builtin_mul_overflow(place.count, place.type->size, &size) || size != origin.size ||
+            __builtin_mul_overflow(place.disp, exposure->disp_unit, &start) ||
+            __builtin_add_overflow(start, place.type->true_lower_bound, &start) ||
+            __builtin_add_overflow(start, size, &end) || end > (size_t)exposure->size || size == 0))
+        return NULL;
+    return target->base + start;
+}
+
 static int perform(struct access *access, const struct place *place)
 {
     struct win *win = access->win;
@@ -206,9 +229,11 @@ static int launch(struct access *access, struct place place, struct request **re
     return request ? perform_as_request(access, &place, request) : perform(access, &place);
 }
 
-int mpi_rput(const void *origin_addr, MPI_Count origin_count, struct datatype *origin_datatype,
-             int target_rank, MPI_Aint target_disp, MPI_Count target_count,
-             struct datatype *target_datatype, struct win *win, struct request **request)
+OUT_OF_LINE HOT int mpi_rput(const void *origin_addr, MPI_Count origin_count,
+                             struct datatype *origin_datatype, int target_rank,
+                             MPI_Aint target_disp, MPI_Count target_count,
+                             struct datatype *target_datatype, struct win *win,
+                             struct request **request)
 {
     struct access access;
 
@@ -222,13 +247,23 @@ int mpi_put(const void *origin_addr, MPI_Count origin_count, struct datatype *or
             int target_rank, MPI_Aint target_disp, MPI_Count target_count,
             struct datatype *target_datatype, struct win *win)
 {
-    return mpi_rput(origin_addr, origin_count, origin_datatype, target_rank, target_disp,
-                    target_count, target_datatype, win, NULL);
+    struct data origin = data_of(origin_addr, origin_count, origin_datatype);
+    char *there = plain_address(
+        win, (struct place){target_rank, target_disp, target_count, target_datatype}, origin);
+
+    if (unlikely(!there))
+        return mpi_rput(origin_addr, origin_count, origin_datatype, target_rank, target_disp,
+                        target_count, target_datatype, win, NULL);
+
+    keel_copy(there, origin.base, origin.size);
+    return MPI_SUCCESS;
 }
 
-int mpi_rget(void *origin_addr, MPI_Count origin_count, struct datatype *origin_datatype,
-             int target_rank, MPI_Aint target_disp, MPI_Count target_count,
-             struct datatype *target_datatype, struct win *win, struct request **request)
+OUT_OF_LINE HOT int mpi_rget(void *origin_addr, MPI_Count origin_count,
+                             struct datatype *origin_datatype, int target_rank,
+                             MPI_Aint target_disp, MPI_Count target_count,
+                             struct datatype *target_datatype, struct win *win,
+                             struct request **request)
 {
     struct access access;
 
@@ -242,15 +277,24 @@ int mpi_get(void *origin_addr, MPI_Count origin_count, struct datatype *origin_d
             int target_rank, MPI_Aint target_disp, MPI_Count target_count,
             struct datatype *target_datatype, struct win *win)
 {
-    return mpi_rget(origin_addr, origin_count, origin_datatype, target_rank, target_disp,
-                    target_count, target_datatype, win, NULL);
+    struct data origin = data_of(origin_addr, origin_count, origin_datatype);
+    char *there = plain_address(
+        win, (struct place){target_rank, target_disp, target_count, target_datatype}, origin);
+
+    if (unlikely(!there))
+        return mpi_rget(origin_addr, origin_count, origin_datatype, target_rank, target_disp,
+                        target_count, target_datatype, win, NULL);
+
+    keel_copy(origin.base, there, origin.size);
+    return MPI_SUCCESS;
 }
 
-int mpi_rget_accumulate(const void *origin_addr, MPI_Count origin_count,
-                        struct datatype *origin_datatype, void *result_addr, MPI_Count result_count,
-                        struct datatype *result_datatype, int target_rank, MPI_Aint target_disp,
-                        MPI_Count target_count, struct datatype *target_datatype, struct op *op,
-                        struct win *win, struct request **request)
+OUT_OF_LINE HOT int mpi_rget_accumulate(const void *origin_addr, MPI_Count origin_count,
+                                        struct datatype *origin_datatype, void *result_addr,
+                                        MPI_Count result_count, struct datatype *result_datatype,
+                                        int target_rank, MPI_Aint target_disp,
+                                        MPI_Count target_count, struct datatype *target_datatype,
+                                        struct op *op, struct win *win, struct request **request)
 {
     struct place place = {target_rank, target_disp, target_count, target_datatype};
     struct access access;
@@ -284,11 +328,33 @@ int mpi_raccumulate(const void *origin_addr, MPI_Count origin_count,
                                request);
 }
 
+/* The same short cut for elements of one predefined type. False if it does not apply. */
+static bool accumulate_plainly(const void *operand, void *old, struct place place, struct op *op,
+                               struct win *win)
+{
+    struct data origin = data_of(operand, place.count, place.type);
+    char *there = plain_address(win, place, origin);
+    struct effect effect = {.kind = ACCESS_ACCUMULATE};
+
+    if (unlikely(!there || place.type->basic != place.type || op->callback.function ||
+                 object_handle(op) == MPI_NO_OP || origin.size > LONGEST_HOLD ||
+                 reduction_of_predefined(&effect.reduction, op, place.type)))
+        return false;
+
+    apply_atomically(win->targets[place.rank].control, &effect, there, operand, old, origin.size);
+    return true;
+}
+
 int mpi_accumulate(const void *origin_addr, MPI_Count origin_count,
                    struct datatype *origin_datatype, int target_rank, MPI_Aint target_disp,
                    MPI_Count target_count, struct datatype *target_datatype, struct op *op,
                    struct win *win)
 {
+    struct place place = {target_rank, target_disp, target_count, target_datatype};
+
+    if (likely(origin_datatype == target_datatype && origin_count == target_count &&
+               accumulate_plainly(origin_addr, NULL, place, op, win)))
+        return MPI_SUCCESS;
     return mpi_raccumulate(origin_addr, origin_count, origin_datatype, target_rank, target_disp,
                            target_count, target_datatype, op, win, NULL);
 }
@@ -305,7 +371,9 @@ int mpi_fetch_and_op(const void *origin_addr, void *result_addr, struct datatype
 {
     int code = check_single(datatype);
 
-    if (code)
+    if (unlikely(code) ||
+        likely(accumulate_plainly(origin_addr, result_addr,
+                                  (struct place){target_rank, target_disp, 1, datatype}, op, win)))
         return code;
     return mpi_get_accumulate(origin_addr, 1, object_handle(op) == MPI_NO_OP ? NULL : datatype,
                               result_addr, 1, datatype, target_rank, target_disp, 1, datatype, op,

@@ -49,7 +49,7 @@ struct span {
 #define ORDER_LIMIT (sizeof(struct order) + SCATTERED_DATA_LIMIT * (sizeof(struct span) + 1))
 
 /* Sends an order that has no data. It never waits, so the service may call it too. */
-void send_order(struct win *win, int rank, enum order_kind kind, int argument);
+OUT_OF_LINE void send_order(struct win *win, int rank, enum order_kind kind, int argument);
 
 /* Sends a copy of some bytes, likewise. */
 void send_copy(struct win *win, int rank, struct envelope envelope, const void *bytes, size_t size);

@@ -69,7 +69,7 @@ void lock_released(struct win *win, enum hold hold)
     grant_requests(win);
 }
 
-static void queue_for_lock(struct win *win, int rank, bool is_exclusive)
+COLD static void queue_for_lock(struct win *win, int rank, bool is_exclusive)
 {
     struct receive grant = {.pattern = envelope_in(win, rank, TAG_LOCK), .urgent = true};
 

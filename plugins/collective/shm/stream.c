@@ -58,7 +58,7 @@ FLATTEN char *stream_reserve_slowly(struct keel_call *call, size_t size, uint32_
     char *room = try_reserve(view, size, round, piece);
 
     /* In a later round this rank may have reading to do instead. */
-    unsigned polls = round == 0 ? call->patience / 8 / (unsigned)view.size : 0;
+    unsigned polls = round == 0 ? 2 * call->patience / (unsigned)view.size : 0;
 
     while (!room) {
         view.seat->oldest = board_survey(view.board, view.size);
