@@ -142,3 +142,9 @@ __attribute__((flatten)) bool deliver(struct keel_peer *from, uint32_t label,
         return dispatch_in_order(peer, label, header, payload, size);
     return dispatch(peer, label, header, payload, size);
 }
+
+void *deliver_place(struct keel_peer *from, uint32_t label, struct keel_header header, size_t size)
+{
+    return label == PACKET_WHOLE ? receive_place((struct peer *)from, envelope_of(header), size)
+                                 : NULL;
+}

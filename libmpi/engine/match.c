@@ -106,12 +106,17 @@ static struct receive *find_queued_receive(struct envelope envelope)
     return receive;
 }
 
-struct receive *match_take_receive(struct envelope envelope)
+struct receive *match_find_receive(struct envelope envelope)
 {
     struct receive *receive = posted.indexed ? find_indexed_receive(envelope) : NULL;
 
-    if (!receive)
-        receive = find_queued_receive(envelope);
+    return receive ? receive : find_queued_receive(envelope);
+}
+
+struct receive *match_take_receive(struct envelope envelope)
+{
+    struct receive *receive = match_find_receive(envelope);
+
     if (receive)
         match_withdraw(receive);
     return receive;

@@ -34,7 +34,8 @@ extern struct chore *letter_chore;
 void match_post(struct receive *receive);
 void match_withdraw(struct receive *receive);
 
-/* Takes the oldest receive that matches, or gives NULL. */
+/* The oldest receive that matches, or NULL. The second withdraws it too. */
+struct receive *match_find_receive(struct envelope envelope);
 struct receive *match_take_receive(struct envelope envelope);
 
 /* That receive, if it is the first in the queue, and a quicker way to take it then. */

@@ -27,6 +27,8 @@ struct peer {
     size_t credit_owed;
     struct inbound *pushing; /* the latest offer, while its pushed bytes are arriving */
 
+    struct receive *placed; /* matched with a whole message that is being put in its buffer */
+
     struct keel_courier courier;
     struct race race;
     struct transport *transport; /* NULL until connected, as is the link */

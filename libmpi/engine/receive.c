@@ -50,12 +50,17 @@ static void note_match(struct receive *receive, struct envelope envelope, size_t
     receive->message_size = size;
 }
 
-static void fill(struct receive *receive, struct peer *peer, const void *payload, size_t size)
+static void conclude(struct receive *receive, struct peer *peer, size_t size)
 {
-    data_unpack(&receive->data, 0, payload, MIN(size, receive->data.size));
     peer_refund(peer, message_cost(size));
     receive->completion.flawless = size <= receive->data.size && !receive->data.type;
     complete(&receive->completion);
+}
+
+static void fill(struct receive *receive, struct peer *peer, const void *payload, size_t size)
+{
+    data_unpack(&receive->data, 0, payload, MIN(size, receive->data.size));
+    conclude(receive, peer, size);
 }
 
 static void reset(struct receive *receive)
@@ -116,9 +121,15 @@ OUT_OF_LINE __attribute__((flatten)) static bool
 receive_any_whole(struct peer *peer, struct envelope envelope, const void *payload, size_t size)
 {
     uint64_t sequence = peer->received++;
-    struct receive *receive = match_take_receive(envelope);
+    struct receive *receive = peer->placed;
 
-    if (!receive) {
+    if (unlikely(receive)) {
+        peer->placed = NULL;
+        conclude(receive, peer, size);
+        return true;
+    }
+
+    if (!(receive = match_take_receive(envelope))) {
         keel_copy(keep(peer, envelope, sequence, size, size)->payload, payload, size);
         return true;
     }
@@ -145,6 +156,20 @@ bool receive_whole(struct peer *peer, struct envelope envelope, const void *payl
     keel_copy_short(receive->data.base, payload, size);
     receive->completion.done = receive->completion.flawless = true;
     return !receive->urgent && match_has_receives();
+}
+
+void *receive_place(struct peer *peer, struct envelope envelope, size_t size)
+{
+    /* A short message may take the short cut above. */
+    struct receive *receive = size > KEEL_SHORT_COPY ? match_find_receive(envelope) : NULL;
+
+    if (!receive || receive->data.type || size > receive->data.size)
+        return NULL;
+
+    match_withdraw(receive);
+    note_match(receive, envelope, size);
+    peer->placed = receive;
+    return receive->data.base;
 }
 
 void receive_offer(struct peer *peer, struct envelope envelope, const struct offer *offer)

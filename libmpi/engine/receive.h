@@ -18,6 +18,10 @@ void engine_receive_arrival(struct receive *receive, struct arrival *arrival);
 
 /* False if the caller of progress has what it waited for. */
 bool receive_whole(struct peer *peer, struct envelope envelope, const void *payload, size_t size);
+
+/* Matches a whole message ahead of its payload, if that can go straight into the buffer. */
+void *receive_place(struct peer *peer, struct envelope envelope, size_t size);
+
 void receive_offer(struct peer *peer, struct envelope envelope, const struct offer *offer);
 void receive_recall(struct peer *peer, struct envelope envelope, uint64_t sequence);
 

@@ -15,6 +15,9 @@
 /* A message goes in about this many pieces, so that the two ends copy at the same time. */
 #define PIECES 4
 
+/* A piece of this size is worth a packet of its own on any transport. */
+#define AMPLE_PIECE ((size_t)64 << 10)
+
 /* After this many, a long stream lets the rank look at what it is being sent. */
 #define PIECES_PER_ROUND 4
 
@@ -145,7 +148,8 @@ static void stream_if_granted(struct outbound *outbound)
 static bool try_piece(const struct send *send, enum packet_kind kind, size_t *position, size_t end)
 {
     const struct keel_transport_traits *traits = &send->peer->transport->traits;
-    size_t ideal = roundup(MAX(send->data.size / PIECES, traits->whole_size / 2), KEEL_CACHE_LINE);
+    size_t least = MIN(traits->whole_size / 2, AMPLE_PIECE);
+    size_t ideal = roundup(MAX(send->data.size / PIECES, least), KEEL_CACHE_LINE);
     size_t size = MIN(MIN(MAX(ideal, KEEL_LEAST_PAYLOAD), traits->payload_limit), end - *position);
     struct stretch stretch = {&send->data, *position, size, false};
 
@@ -193,7 +197,7 @@ static size_t worth_pushing(const struct send *send, const struct passport *pass
         return 0;
     if (send->data.size <= traits->eager_limit)
         return send->data.size;
-    return MIN(traits->payload_limit, traits->eager_limit / 2);
+    return MIN(traits->payload_limit, MIN(traits->eager_limit / 2, AMPLE_PIECE));
 }
 
 static bool try_offer(struct outbound *outbound)

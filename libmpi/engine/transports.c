@@ -69,6 +69,7 @@ static struct keel_transport_host host = {
     .secret = secret_for,
     .peer = peer_for,
     .deliver = deliver,
+    .place = deliver_place,
     .complete = end_transfer,
     .fail = give_up_on,
     .part = part_from,

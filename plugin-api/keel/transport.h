@@ -94,6 +94,11 @@ struct keel_transport_host {
     /* The user has named the transport, so it should run on whatever it can. Otherwise one that is
      * for special hardware should not open without that. */
     bool is_named;
+
+    /* Says where a packet's payload is wanted, or gives NULL. It saves a copy for a transport that
+     * keeps order, and has label and header before the payload. Given a place, the transport must
+     * put the payload there, and deliver it from there as that peer's next packet. */
+    void *(*place)(struct keel_peer *from, uint32_t label, struct keel_header header, size_t size);
 };
 
 /* What an open transport tells of itself. The host zeroes it first, but for the descriptor. */

@@ -33,6 +33,16 @@ static bool deliver(struct keel_peer *from, uint32_t label, struct keel_header h
     return true;
 }
 
+static void *place(struct keel_peer *from, uint32_t label, struct keel_header header, size_t size)
+{
+    static char room[PAYLOAD_LIMIT];
+
+    (void)from;
+    (void)header;
+    assert(size <= sizeof room);
+    return label % 2 ? room + sizeof room - size : NULL;
+}
+
 struct keel_ticket {
     struct keel_buffer buffer;
 };
@@ -68,12 +78,14 @@ static void forget(struct inflow *in)
         free(bulk->buffer.address);
         free(bulk);
     }
-    free(in->payload);
+    if (in->owns_payload)
+        free(in->payload);
 }
 
 static uint64_t outcome_in_pieces(const char *bytes, size_t size, size_t piece)
 {
-    static const struct keel_transport_host host = {.deliver = deliver, .complete = complete};
+    static const struct keel_transport_host host = {
+        .deliver = deliver, .complete = complete, .place = place};
     static struct keel_transport transport = {.host = &host};
     struct keel_link link = {.transport = &transport, .out.written = 1000};
     bool makes_sense = true;

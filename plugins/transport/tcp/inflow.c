@@ -6,7 +6,7 @@
 #include <sys/uio.h>
 
 /* The peer hears what has arrived with every frame that goes its way, and at least this often. */
-#define REPORT_EVERY ((uint64_t)256 << 10)
+#define REPORT_EVERY (2 * PAYLOAD_LIMIT)
 
 enum keel_result tcp_bulk_receive(struct keel_link *link, uint64_t id,
                                   const struct keel_buffer *buffer, struct keel_ticket *ticket)
@@ -39,7 +39,8 @@ static void deliver(struct keel_link *link, const void *payload)
 static void end_payload(struct keel_link *link)
 {
     deliver(link, link->in.payload);
-    free(link->in.payload);
+    if (link->in.owns_payload)
+        free(link->in.payload);
     link->in.payload = NULL;
 }
 
@@ -82,7 +83,10 @@ static bool begin_packet(struct keel_link *link, const char **bytes, size_t avai
         return true;
     }
 
-    in->payload = malloc(size);
+    in->payload = link->transport->host->place(link->peer, in->frame.label, in->frame.header, size);
+    in->owns_payload = !in->payload;
+    if (in->owns_payload)
+        in->payload = malloc(size);
     expect(in, IN_PAYLOAD, in->payload, size);
     return in->payload;
 }

@@ -8,17 +8,18 @@
 #include <sys/epoll.h>
 #include <sys/param.h>
 
-/* How much a link keeps before it refuses packets, and how much of a burst it gathers. */
-#define KEPT_LIMIT ((size_t)2 << 20)
+/* How much a link keeps before it refuses packets: so many pieces that the peer's next report must
+ * release one. And how much of a burst it gathers. */
+#define KEPT_LIMIT (8 * PAYLOAD_LIMIT)
 #define BURST_LIMIT ((size_t)64 << 10)
 
 /* A larger payload is written from where it is, and copied while the peer is reading. */
 #define COPY_FIRST_LIMIT ((size_t)4 << 10)
 
 #define VECTOR_LIMIT 32
-#define SPARE_LIMIT 32
+#define SPARE_LIMIT 16
 
-static const size_t capacities[2] = {(size_t)8 << 10, 2 * (sizeof(struct frame) + PAYLOAD_LIMIT)};
+static const size_t capacities[2] = {(size_t)8 << 10, sizeof(struct frame) + PAYLOAD_LIMIT};
 
 static struct piece *append_piece(struct keel_link *link, struct piece *piece, struct piece model)
 {

@@ -13,7 +13,8 @@
 /* Retries and deadlines are counted in ticks, so time for which a process is stopped is not. */
 #define TICK_MS 50
 
-#define STAGING_SIZE (PAYLOAD_LIMIT + 4096)
+/* Copying more than this costs more than another read, straight into its place. */
+#define STAGING_SIZE ((size_t)20 << 10)
 
 /* Anything that the transport waits for. */
 struct watched {
@@ -100,6 +101,7 @@ struct inflow {
 
     struct frame frame;
     char *payload;
+    bool owns_payload;
     struct bulk_receive *bulk;
     TAILQ_HEAD(, bulk_receive) bulks;
 };

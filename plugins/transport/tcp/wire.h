@@ -9,7 +9,7 @@
 #include <keel/transport.h>
 
 #define WIRE_MAGIC UINT64_C(0x313063746c65656b) /* "keeltc01" */
-#define PAYLOAD_LIMIT ((size_t)128 << 10)
+#define PAYLOAD_LIMIT ((size_t)512 << 10)
 #define NONCE_SIZE 16
 #define SEAL_SIZE 32
 

@@ -93,6 +93,8 @@ static bool deliver(struct keel_peer *from, uint32_t label, struct keel_header h
 {
     begin_upcall("deliver");
     check_peer(from, "deliver");
+    expect(!from->place || from->place == payload,
+           "it has been given a place, but delivers the next packet from elsewhere");
     verify_packet(from, label, header, payload, size);
 
     if (bench.on_packet) {
@@ -100,8 +102,24 @@ static bool deliver(struct keel_peer *from, uint32_t label, struct keel_header h
         verify_payload(from, header, payload, size);
     }
 
+    free(from->place);
+    from->place = NULL;
     is_in_upcall = false;
     return !bench.is_sated;
+}
+
+/* Every other packet gets one. */
+static void *place(struct keel_peer *from, uint32_t label, struct keel_header header, size_t size)
+{
+    (void)label;
+    (void)header;
+    begin_upcall("place");
+    check_peer(from, "place");
+    expect(!bench.traits.unordered, "it calls place, but is unordered");
+    expect(!from->place, "it calls place again before it has delivered that packet");
+
+    is_in_upcall = false;
+    return from->place = from->received % 2 ? malloc(size) : NULL;
 }
 
 static void complete(struct keel_ticket *ticket)
@@ -177,6 +195,7 @@ void open_transport(void)
         .fail = give_up,
         .part = part,
         .is_named = true,
+        .place = place,
     };
     struct keel_error error = {""};
 

@@ -16,6 +16,7 @@ struct keel_peer {
     struct keel_link *link;
     uint32_t sent;
     uint32_t received;
+    void *place;       /* for its next packet */
     bool *has_arrived; /* by number */
     bool may_be_lost;  /* the transport may give up on it */
     bool is_lost;
