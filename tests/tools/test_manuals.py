@@ -1,11 +1,45 @@
-"""Man pages and bash completion."""
+"""The manual, man pages and bash completion."""
 
+import os
 import re
 import shutil
 
 import pytest
 
+from support import ROOT
 from support.processes import output, wait_until
+
+SETTINGS_TABLE = re.compile(r"(?<=\| default \| meaning \|\n\|---\|---\|---\|---\|\n)(\|.*\n)*")
+
+
+def row_of(setting):
+    kind = setting["type"]
+    if setting["choices"]:
+        kind = ", ".join(f"`{choice}`" for choice in setting["choices"].split())
+    default = f"`{setting['default']}`" if setting["default"] else ""
+    meaning = setting["help"].replace("*", r"\*")
+    return f"| `{setting['name']}` | {kind} | {default} | {meaning} |\n"
+
+
+def test_settings_table(keel):
+    page = ROOT / "docs" / "settings.md"
+    rows = [row_of(setting) for _, setting in sorted(keel.info()["settings"].items())]
+
+    if os.environ.get("KEEL_TEST_UPDATE"):
+        page.write_text(SETTINGS_TABLE.sub(lambda _: "".join(rows), page.read_text()))
+    table = SETTINGS_TABLE.search(page.read_text())[0]
+    assert rows and [row for row in rows if row not in table] == []
+
+
+def test_links_lead_somewhere():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / name if name else page
+            assert target.exists() and (not anchor or anchor in anchors(target)), (page, name)
 
 
 def test_each_tool_has_a_page_with_its_options(keel):
