@@ -67,7 +67,7 @@ static const struct keel_algorithm *choose_reduction(const struct keel_call *cal
 
     if (call->kind == KEEL_REDUCE && is_crowded(call) && ranks <= CROWDED_ROOT_RANKS)
         return unsliced(call);
-    return unit * ranks <= PIECE_LIMIT ? &sliced_reduction : unsliced(call);
+    return size > SLOT_BYTES && unit * ranks <= PIECE_LIMIT ? &sliced_reduction : unsliced(call);
 }
 
 static const struct keel_algorithm *choose(const struct keel_call *call)

@@ -7,7 +7,7 @@
 #include "kit.h"
 
 /* The bytes at which some plugin changes its algorithm: in a block, or in the blocks of all. */
-static const int thresholds[] = {112, 256, 2048, 4096, 8192, 16384, 32768, 65536};
+static const int thresholds[] = {256, 496, 2048, 4096, 8192, 16384, 32768, 65536};
 
 /* Trials in which all ranks together would move more words than this are left to smaller jobs. */
 #define BUDGET 1500000

@@ -4,7 +4,7 @@
 #include "check.h"
 
 enum {
-    LENGTH = 150000,
+    LENGTH = 600000,
     ROOM = 2 * (LENGTH + MPI_BSEND_OVERHEAD)
 };
 
@@ -37,7 +37,7 @@ static void process_buffer(void)
 
     CHECK_EQUAL(send_copy(0, MPI_COMM_WORLD), MPI_SUCCESS);
     CHECK_EQUAL(send_copy(1, MPI_COMM_WORLD), MPI_SUCCESS);
-    CHECK_FAILS(send_copy(2, MPI_COMM_WORLD), MPI_ERR_BUFFER, "has 150000 bytes");
+    CHECK_FAILS(send_copy(2, MPI_COMM_WORLD), MPI_ERR_BUFFER, "has 600000 bytes");
 
     MPI_Buffer_iflush(&flush);
     MPI_Test(&flush, &done, MPI_STATUS_IGNORE);

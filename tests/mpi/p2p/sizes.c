@@ -69,7 +69,7 @@ static void pass_on_every_way(unsigned char *out, unsigned char *in, int length)
 
 static void pass_on_powers(unsigned char *out, unsigned char *in, int from)
 {
-    for (int power = from; power <= 1 << 17; power *= 2)
+    for (int power = from; power <= 1 << 19; power *= 2)
         for (int length = power - 1; length <= power + 1; length++)
             pass_on_every_way(out, in, length);
     pass_on_every_way(out, in, LARGEST - 16);
