@@ -229,7 +229,7 @@ static void report(void)
     qsort(profile.calls, (size_t)profile.call_count, sizeof *profile.calls, costliest_first);
 
     if (keel_number_setting("profile.summary"))
-        write_summary(stderr, &profile);
+        print_summary(&profile);
 
     open_output(&page, "profile.page");
     if (page.file)

@@ -44,7 +44,7 @@ struct profile {
 };
 
 /* summary.c */
-void write_summary(FILE *file, const struct profile *profile);
+void print_summary(const struct profile *profile);
 
 /* page.c: false for lack of memory. */
 bool write_page(FILE *file, const struct profile *profile);

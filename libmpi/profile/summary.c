@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 #define CALLS_SHOWN 15
@@ -122,9 +123,19 @@ static void write_sizes(FILE *file, const struct tally *sum)
     }
 }
 
-void write_summary(FILE *file, const struct profile *profile)
+/* In one write, since a spawned job may be printing its own. */
+void print_summary(const struct profile *profile)
 {
-    write_calls(file, profile, write_heading(file, profile));
-    write_imbalance(file, profile);
-    write_sizes(file, &profile->sum);
+    char *text = NULL;
+    size_t size;
+    FILE *file = open_memstream(&text, &size);
+
+    if (file) {
+        write_calls(file, profile, write_heading(file, profile));
+        write_imbalance(file, profile);
+        write_sizes(file, &profile->sum);
+    }
+    fputs(file && fclose(file) == 0 && text ? text : "keel: out of memory for the profile\n",
+          stderr);
+    free(text);
 }
