@@ -142,7 +142,7 @@ static int meet(const struct side *side, int error, uint64_t *context, struct gr
     if (error)
         return error;
     if (other.error)
-        return fail(other.error, "the call has failed on rank %d, which leads it", side->leader);
+        return fail_on_rank(side->leader, other.error);
 
     *context = other.context;
     return learn_members(side, &other, remote);

@@ -41,10 +41,8 @@ int engine_start(void)
         keel_job_abort(1, error.text);
     opened = true;
 
-    if (!helper_start(&error))
-        return fail(MPI_ERR_OTHER, "%s", error.text);
     keel_job_set_active(true);
-    return MPI_SUCCESS;
+    return helper_start(&error) ? MPI_SUCCESS : fail(MPI_ERR_OTHER, "%s", error.text);
 }
 
 static bool owes_no_answer(void *unused)

@@ -38,8 +38,12 @@ static int start(void)
     keel_job_set_witness(testify);
 
     int code = engine_start();
-    if (!code && (code = coll_start()))
+    if (!code && (code = coll_start())) {
         engine_stop();
+
+        /* The other ranks count on this one, so the job must end if it exits now. */
+        keel_job_set_active(true);
+    }
     return code;
 }
 

@@ -44,6 +44,13 @@ void describe_failure(const char *format, ...)
     va_end(arguments);
 }
 
+void describe_failure_on(int rank, int class)
+{
+    const char *cause = error_class_text(class);
+
+    describe_failure("the call has failed on rank %d: %s", rank, cause ? cause : "its own error");
+}
+
 void error_blame(void *object)
 {
     struct failure *failure = current_failure();

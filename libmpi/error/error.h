@@ -15,6 +15,10 @@ COLD PRINTF_LIKE(1) void describe_failure(const char *format, ...);
 #define fail(class, ...) (describe_failure(__VA_ARGS__), (class))
 #define fail_no_memory() fail(MPI_ERR_NO_MEM, "out of memory")
 
+/* For a collective call that has failed on another rank. That rank's own message may never show. */
+COLD void describe_failure_on(int rank, int class);
+#define fail_on_rank(rank, class) (describe_failure_on(rank, class), (class))
+
 /* Raises the current failure on this object, or through this error handler, rather than on the
  * call's own. NULL does nothing. */
 COLD void error_blame(void *object);

@@ -31,7 +31,7 @@ int file_exchange_codes(struct comm *comm, int code)
 
     if (code || exchanged)
         return exchanged;
-    return worst ? fail((int)(worst >> 32), "the call failed on rank %d", (int)worst) : MPI_SUCCESS;
+    return worst ? fail_on_rank((int)worst, (int)(worst >> 32)) : MPI_SUCCESS;
 }
 
 int check_same(struct comm *comm, const char *name, int64_t value)

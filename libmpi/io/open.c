@@ -218,8 +218,10 @@ int mpi_file_close(struct file *fh)
         return code;
 
     int closed = close_disk(fh);
-    code = shared_pointer_close(fh);
-    if (!code && fh->doomed_path)
+    if ((code = shared_pointer_close(fh)))
+        return code;
+
+    if (fh->doomed_path)
         code = delete_path(fh->doomed_path, fh->name);
     if (fh->amode & MPI_MODE_DELETE_ON_CLOSE)
         code = file_agree(fh->comm, code);

@@ -143,8 +143,7 @@ static int exchange(struct win *win, struct comm *parent, int own_error)
         const struct exposure *exposure = &win->exposures[rank];
 
         if (exposure->error)
-            return fail((int)exposure->error, "rank %d could not make its part of the window",
-                        rank);
+            return fail_on_rank(rank, (int)exposure->error);
         if (exposure->control && is_on_this_node(win->comm, rank))
             win->targets[rank].control = keel_arena_at(engine_node.arena, exposure->control);
     }

@@ -137,10 +137,22 @@ void guard_descendants(void)
     keel_os_adopt_orphans();
 }
 
+static void *must_reallocate(void *old, size_t size)
+{
+    return need(realloc(old, size ? size : 1));
+}
+
+static void *must_allocate(size_t size)
+{
+    return must_reallocate(NULL, size);
+}
+
 void open_loop(bool for_any_file)
 {
-    struct event_config *configuration = need(event_config_new());
+    /* Without memory libevent would only drop an event or some bytes, and the job would wait. */
+    event_set_mem_functions(must_allocate, must_reallocate, free);
 
+    struct event_config *configuration = event_config_new();
     event_config_set_flag(configuration, EVENT_BASE_FLAG_NOLOCK | EVENT_BASE_FLAG_IGNORE_ENV);
     event_config_require_features(configuration, for_any_file ? EV_FEATURE_FDS : 0);
     loop = need(event_base_new_with_config(configuration));

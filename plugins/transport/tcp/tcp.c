@@ -102,6 +102,8 @@ static struct keel_link *tcp_connect(struct keel_transport *transport, struct ke
         return link;
 
     struct whereabouts *whereabouts = link ? malloc(sizeof *whereabouts) : NULL;
+    if (!whereabouts)
+        transport->host->fail(NULL, "out of memory");
     if (!whereabouts || !read_whereabouts(whereabouts, address, size, &transport->whereabouts)) {
         free(whereabouts);
         return NULL;

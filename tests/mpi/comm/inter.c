@@ -99,7 +99,7 @@ int main(void)
 
     /* Only the leader can see this fault, and nobody is left waiting. */
     CHECK_FAILS(MPI_Intercomm_create(half, 0, WORLD, 77, 3, &inter), MPI_ERR_RANK,
-                rank < 2 ? "remote_leader is 77" : "which leads it");
+                rank < 2 ? "remote_leader is 77" : "has failed on rank 0: invalid rank");
     CHECK_FAILS(MPI_Intercomm_merge(half, 0, &inter), MPI_ERR_COMM, "not an intercommunicator");
 
     MPI_Comm_free(&half);
