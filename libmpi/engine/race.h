@@ -11,7 +11,7 @@
 #include <stdint.h>
 
 #define RACE_LEAST_SIZE ((size_t)256 << 10)
-#define RACE_TRIAL_EVERY 32
+#define RACE_TRIAL_EVERY 128
 
 /* All zero at first. */
 struct race {
