@@ -33,7 +33,7 @@ static inline void *buffer_f2c(void *buffer)
 {
     if (unlikely(buffer == FORTRAN_BOTTOM))
         return MPI_BOTTOM;
-    if (buffer == FORTRAN_IN_PLACE)
+    if (unlikely(buffer == FORTRAN_IN_PLACE))
         return MPI_IN_PLACE;
     return unlikely(buffer == FORTRAN_BUFFER_AUTOMATIC) ? MPI_BUFFER_AUTOMATIC : buffer;
 }

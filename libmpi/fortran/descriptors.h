@@ -2,6 +2,8 @@
 #ifndef KEEL_FORTRAN_DESCRIPTORS_H
 #define KEEL_FORTRAN_DESCRIPTORS_H
 
+#include "base/compiler.h"
+
 #include <ISO_Fortran_binding.h>
 #include <stdbool.h>
 
@@ -36,13 +38,27 @@ struct section {
 struct section section_of_descriptor(const struct descriptor *descriptor);
 struct section section_of_c_descriptor(const CFI_cdesc_t *descriptor);
 
+/* Quick tests, which clear only scalars and plain vectors. */
+static inline bool descriptor_may_have_gaps(const struct descriptor *descriptor)
+{
+    if (unlikely(descriptor->rank != 1))
+        return descriptor->rank != 0;
+    return unlikely(descriptor->dimensions[0].stride != 1) ||
+           unlikely(descriptor->span != (ptrdiff_t)descriptor->element_size);
+}
+
+static inline bool c_descriptor_may_have_gaps(const CFI_cdesc_t *descriptor)
+{
+    if (unlikely(descriptor->rank != 1))
+        return descriptor->rank != 0;
+    return descriptor->dim[0].sm != (ptrdiff_t)descriptor->elem_len;
+}
+
 /* These may say so of a section whose odd strides are never taken. */
 static inline bool descriptor_has_gaps(const struct descriptor *descriptor)
 {
     ptrdiff_t size = (ptrdiff_t)descriptor->element_size;
 
-    if (descriptor->rank == 1)
-        return descriptor->dimensions[0].stride != 1 || descriptor->span != size;
     for (int i = 0; i < descriptor->rank; i++) {
         if (descriptor->dimensions[i].stride * descriptor->span != size)
             return true;
@@ -55,8 +71,6 @@ static inline bool c_descriptor_has_gaps(const CFI_cdesc_t *descriptor)
 {
     ptrdiff_t size = (ptrdiff_t)descriptor->elem_len;
 
-    if (descriptor->rank == 1)
-        return descriptor->dim[0].sm != size;
     for (int i = 0; i < descriptor->rank; i++) {
         if (descriptor->dim[i].sm != size)
             return true;

@@ -156,12 +156,14 @@ def run_bindings(runner: Runner, prefix: Path, peers: Path, rounds: int) -> None
             raise SystemExit(f"keel failed or ran out of time in {name}")
         figures.setdefault((name, ranks), []).append(sample.value)
 
-    medians = {key: statistics.median(values) for key, values in figures.items()}
+    def columns(name: str, ranks: int) -> str:
+        """Differences are taken within a round, since the cores' distance changes between them."""
+        own, plain = figures[name, ranks], figures["c", ranks]
+        extra = statistics.median(one - other for one, other in zip(own, plain, strict=True))
+        return f"{statistics.median(own):14.1f}{extra:8.1f}"
+
     print(
         f"\n{'bindings (8 bytes, ns)':36}{'to itself':>14}{'over C':>8}{'2 ranks':>14}{'over C':>8}"
     )
     for name in names:
-        columns = (
-            f"{medians[name, n]:14.1f}{medians[name, n] - medians['c', n]:8.1f}" for n in (1, 2)
-        )
-        print(f"  {name:34}{''.join(columns)}", flush=True)
+        print(f"  {name:34}{columns(name, 1)}{columns(name, 2)}", flush=True)

@@ -62,7 +62,7 @@ static inline intptr_t export_handle(enum handle_class of, native_handle native)
 
 static inline intptr_t handle_f2c(enum handle_class of, int handle)
 {
-    if ((unsigned)handle < FORTRAN_LIMIT)
+    if (likely((unsigned)handle < FORTRAN_LIMIT))
         return (intptr_t)address_of_integer[of][handle];
     return likely(handle >= FIRST_HANDLE) ? export_handle(of, handle) : 0;
 }

@@ -246,7 +246,7 @@ def section_step(procedure: Procedure, buffer: Parameter) -> tuple[str, dict[str
 
 
 def section_workers(procedure: Procedure, work: str, parameters: Parameters) -> list[str]:
-    """The first takes buffers with gaps, and the second chooses between it and the plain one."""
+    """The first takes any sections, and the second spares it scalars and plain vectors."""
     buffers = buffers_of(procedure)
     steps = [section_step(procedure, each) for each in buffers]
     bases = {f"user_{each.name}": each.name for each in buffers}
@@ -257,25 +257,32 @@ def section_workers(procedure: Procedure, work: str, parameters: Parameters) -> 
     def calling(name: str, replaced: dict[str, str]) -> str:
         return f"{name}({', '.join(['call', *(replaced.get(each, each) for each in parameters)])});"
 
-    with_gaps = [
-        f'struct sections sections = {{.function = "MPI_{procedure.name}"}};',
+    def any_buffer(test: str) -> str:
+        prefix = "c_descriptor" if keeps_buffers(procedure) else "descriptor"
+        return " || ".join(f"{prefix}_{test}(user_{each.name})" for each in buffers)
+
+    general = [
         *locals_,
+        f"if (!({any_buffer('has_gaps')})) {{",
+        f"    {calling(work, bases)}",
+        "    return;",
+        "}",
+        f'struct sections sections = {{.function = "MPI_{procedure.name}"}};',
         *(step for step, _ in steps if step),
         "if (!sections.code)",
         f"    {calling(work, {**bases, **changes, 'ierror': '&sections.code'})}",
         f"give_code(ierror, sections_close(&sections, {request}));",
     ]
-    test = "c_descriptor_has_gaps" if keeps_buffers(procedure) else "descriptor_has_gaps"
     choice = [
         *locals_,
-        f"if (unlikely({' || '.join(f'{test}(user_{each.name})' for each in buffers)}))",
-        f"    {calling(f'{work}_with_gaps', {})}",
+        f"if (unlikely({any_buffer('may_have_gaps')}))",
+        f"    {calling(f'{work}_sections', {})}",
         "else",
         f"    {calling(work, bases)}",
     ]
-    slow_head = worker_head(procedure, f"{work}_with_gaps", parameters)
+    general_head = worker_head(procedure, f"{work}_sections", parameters)
     return [
-        function(slow_head.replace("INLINED", "OUT_OF_LINE"), with_gaps),
+        function(general_head.replace("INLINED", "OUT_OF_LINE"), general),
         function(worker_head(procedure, f"{work}_described", parameters), choice),
     ]
 
