@@ -47,7 +47,7 @@ static void shared_memory(void)
     MPI_Win_free(&win);
 
     CHECK_FAILS(MPI_Win_allocate_shared((MPI_Aint)1 << 50, 1, MPI_INFO_NULL, WORLD, &own, &win),
-                MPI_ERR_NO_MEM, rank == 0 ? "more than can be had" : "rank 0 could not");
+                MPI_ERR_NO_MEM, rank == 0 ? "more than can be had" : "has failed on rank 0");
 }
 
 static void attributes(const struct window *window)
