@@ -4,7 +4,7 @@
 #include "attribute/attribute.h"
 #include "coll/coll.h"
 #include "engine/foreign.h"
-#include "environment/session.h"
+#include "environment/parting.h"
 #include "error/error.h"
 #include "p2p/buffer.h"
 #include "procedures.h"
@@ -24,6 +24,9 @@ static void destroy(struct object *object)
 {
     struct comm *comm = (struct comm *)object;
 
+    if (parting_begin(comm))
+        return;
+
     coll_forget(comm);
     session_remove_comm(comm);
     index_remove(&live_contexts, &comm->context_entry);
@@ -35,6 +38,8 @@ static void destroy(struct object *object)
     object_release(comm->peers);
     object_release(comm->topology);
     object_release(comm->session);
+    object_release(comm->ancestor);
+    free(comm->parting);
     free(comm);
 }
 
@@ -105,20 +110,27 @@ int comm_new_child(const struct comm *parent, uint64_t context, struct group *gr
 {
     int code = comm_new(context, group, peers, parent->object.errhandler, child);
 
-    if (!code)
-        session_add_comm(parent->session, *child);
-    return code;
+    if (code || !parent->session)
+        return code;
+
+    session_add_comm(parent->session, *child);
+    (*child)->ancestor = object_retain(parent->ancestor ? parent->ancestor : (struct comm *)parent);
+    return MPI_SUCCESS;
 }
 
 int comm_retire(struct comm *comm)
 {
     int code = attributes_delete_all(comm);
 
-    if (!code) {
-        send_buffer_close(&comm->send_buffer);
-        session_remove_comm(comm);
-    }
-    return code;
+    if (code)
+        return code;
+
+    send_buffer_close(&comm->send_buffer);
+    if (comm->session && !comm->ancestor)
+        return parting_prepare(comm);
+
+    session_remove_comm(comm);
+    return MPI_SUCCESS;
 }
 
 int mpi_comm_free(struct comm *comm)
@@ -133,5 +145,9 @@ int mpi_comm_disconnect(struct comm *comm)
 {
     int code = mpi_comm_free(comm);
 
-    return code ? code : mpi_barrier(comm, BLOCKING);
+    if (code)
+        return code;
+
+    session_remove_comm(comm);
+    return mpi_barrier(comm, BLOCKING);
 }

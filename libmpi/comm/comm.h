@@ -28,9 +28,11 @@ struct comm {
     struct collectives *collectives; /* coll/'s, made at first use */
     struct send_buffer *send_buffer; /* p2p/'s */
     struct session *session;         /* a reference; NULL in the world model */
-    LIST_ENTRY(comm) session_entry;  /* while the user holds it */
-    struct topology *topology;       /* a reference, or NULL */
-    unsigned assertions;             /* the hints that are true, one bit each */
+    LIST_ENTRY(comm) session_entry;  /* see struct session */
+    struct comm *ancestor;     /* in a session: a reference to the one made from a group, or NULL */
+    struct parting *parting;   /* environment/'s */
+    struct topology *topology; /* a reference, or NULL */
+    unsigned assertions;       /* the hints that are true, one bit each */
     struct index_entry context_entry;
     char name[MPI_MAX_OBJECT_NAME];
 };

@@ -17,9 +17,8 @@ struct introduction {
     uint64_t context;
     int error;
     int size;
-    int first;
-    int stride;         /* 0 if they are listed */
-    int64_t spans_jobs; /* whether the two groups do, together */
+    struct lattice lattice; /* its stride is 0 if they are listed */
+    int64_t spans_jobs;     /* whether the two groups do, together */
 };
 
 /* One side's view of a creation. Only the leader knows the last two. */
@@ -33,7 +32,7 @@ struct side {
 
 static size_t list_size(const struct introduction *introduction)
 {
-    return introduction->stride ? 0 : (size_t)introduction->size * sizeof(int);
+    return introduction->lattice.stride ? 0 : (size_t)introduction->size * sizeof(int);
 }
 
 static bool leads(const struct side *side)
@@ -104,8 +103,8 @@ static int learn_members(const struct side *side, const struct introduction *oth
         relay(side, group->members, own_size, members, list_size(other));
 
     if (!code)
-        *remote = other->stride
-                      ? group_of_range(other->first, other->stride, other->size, group->session)
+        *remote = other->lattice.stride
+                      ? group_of_lattice(other->lattice, other->size, group->session)
                       : group_of_list(members, other->size, group->session);
     free(members);
     return code || *remote ? code : fail_no_memory();
@@ -117,8 +116,7 @@ static void introduce(const struct side *side, struct introduction *other)
     struct introduction own = {
         .context = context_draw(),
         .size = group->size,
-        .first = group->first,
-        .stride = group->stride,
+        .lattice = group->lattice,
         .spans_jobs = process_is_foreign(side->remote_leader) || group_has_foreigners(group),
     };
 
@@ -126,7 +124,7 @@ static void introduce(const struct side *side, struct introduction *other)
     other->context ^= own.context;
     other->spans_jobs |= own.spans_jobs;
     if (other->spans_jobs)
-        other->stride = 0;
+        other->lattice.stride = 0;
 }
 
 /* Gives the context and a reference to the remote group. `error` is a fault that only the leader
@@ -220,6 +218,18 @@ int mpi_intercomm_create(struct comm *local_comm, int local_leader, struct comm 
     return intercomm_meet(local_comm, local_leader, rendezvous, code, newintercomm);
 }
 
+static int aim_at_leader(struct side *side, struct group *remote_group, int remote_leader)
+{
+    int code = remote_group ? check_leader("remote_leader", remote_leader, remote_group)
+                            : fail_handle("remote_group", &group_class, MPI_GROUP_NULL);
+
+    if (code)
+        return code;
+
+    side->remote_leader = group_process(remote_group, remote_leader);
+    return check_disjoint(side->group, remote_group);
+}
+
 int mpi_intercomm_create_from_groups(struct group *local_group, int local_leader,
                                      struct group *remote_group, int remote_leader,
                                      const char *stringtag, struct info *info,
@@ -232,20 +242,14 @@ int mpi_intercomm_create_from_groups(struct group *local_group, int local_leader
 
     if (!code)
         code = meeting_named(stringtag, &side.local);
-    if (code || local_group->rank == MPI_UNDEFINED || remote_group->size == 0)
+    if (code || local_group->rank == MPI_UNDEFINED || (remote_group && remote_group->size == 0) ||
+        (code = check_leader("local_leader", local_leader, local_group)))
         return code;
 
-    code = check_leader("local_leader", local_leader, local_group);
-    if (!code)
-        code = check_leader("remote_leader", remote_leader, remote_group);
-    if (!code)
-        code = check_disjoint(local_group, remote_group);
-    if (code)
-        return code;
-
-    side.remote_leader = group_process(remote_group, remote_leader);
     side.leaders = side.local;
-    code = meet(&side, MPI_SUCCESS, &context, &remote);
+    if (leads(&side))
+        code = aim_at_leader(&side, remote_group, remote_leader);
+    code = meet(&side, code, &context, &remote);
     if (!code)
         code = comm_new(context, local_group, remote, errhandler, newintercomm);
     object_release(remote);

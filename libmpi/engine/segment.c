@@ -7,6 +7,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+/* Each is a mapping, and Linux allows a process 65,530 of those for all its purposes. */
+#define MOST_SEGMENTS 16384
+
 struct segment {
     char *address;
     size_t size;
@@ -14,6 +17,7 @@ struct segment {
 };
 
 static void *segments; /* a tree, by address */
+static int segment_count;
 
 /* Ranges that overlap are equal, so one byte finds the segment that holds it. */
 static int compare(const void *left, const void *right)
@@ -40,6 +44,7 @@ static void destroy(struct segment *segment)
     if (segment->number)
         engine_node.arena->destroy_segment(segment->number, segment->size);
     free(segment);
+    segment_count--;
 }
 
 void *segment_allocate(size_t size)
@@ -51,10 +56,11 @@ void *segment_allocate(size_t size)
         size / (size_t)sysconf(_SC_PAGESIZE) > (size_t)sysconf(_SC_PHYS_PAGES))
         return NULL;
 
-    struct segment *segment = malloc(sizeof *segment);
+    struct segment *segment = segment_count < MOST_SEGMENTS ? malloc(sizeof *segment) : NULL;
     if (!segment)
         return NULL;
 
+    segment_count++;
     *segment = (struct segment){.size = size, .number = arena->create_segment(size)};
     if (segment->number)
         segment->address = arena->map_segment(segment->number, size);

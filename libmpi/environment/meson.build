@@ -1,5 +1,5 @@
 mpi_sources += files(
-  'abi.c', 'hardware.c', 'inquiry.c', 'instance.c', 'memory.c', 'session.c', 'world.c',
+  'abi.c', 'hardware.c', 'inquiry.c', 'instance.c', 'memory.c', 'parting.c', 'session.c', 'world.c',
 )
 
 shared_module(

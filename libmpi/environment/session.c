@@ -2,6 +2,7 @@
 
 #include "engine/engine.h"
 #include "environment/instance.h"
+#include "environment/parting.h"
 #include "error/handler.h"
 #include "info/info.h"
 #include "p2p/buffer.h"
@@ -34,11 +35,14 @@ void session_add_comm(struct session *session, struct comm *comm)
     }
 }
 
-void session_remove_comm(struct comm *comm)
+bool session_remove_comm(struct comm *comm)
 {
-    if (comm->session_entry.le_prev)
-        LIST_REMOVE(comm, session_entry);
+    if (!comm->session_entry.le_prev)
+        return false;
+
+    LIST_REMOVE(comm, session_entry);
     comm->session_entry.le_prev = NULL;
+    return true;
 }
 
 int mpi_session_init(struct info *info, struct errhandler *errhandler, struct session **session)
@@ -92,6 +96,7 @@ static int synchronise_comms(struct session *session)
 
     int outcome = mpi_waitall(count, barriers, MPI_STATUSES_IGNORE);
     free(barriers);
+    parting_await_all(session);
     return code ? code : outcome;
 }
 

@@ -7,15 +7,17 @@
 struct session {
     struct object object;
     int thread_level;
-    LIST_HEAD(, comm) comms;         /* those that the user has not freed */
+    LIST_HEAD(, comm) comms;         /* those whose members MPI_Session_finalize has to meet */
+    int partings;                    /* that are under way */
     struct send_buffer *send_buffer; /* p2p/'s */
 };
 
 extern struct object_class session_class;
 
-/* Adding does nothing for the world model's NULL, and removing nothing the second time. */
+/* Adding does nothing for the world model's NULL, and removing nothing the second time, when
+ * it gives false. */
 void session_add_comm(struct session *session, struct comm *comm);
-void session_remove_comm(struct comm *comm);
+bool session_remove_comm(struct comm *comm);
 
 /* Consecutive processes. */
 struct range {

@@ -14,7 +14,7 @@ static void destroy(struct object *object)
 }
 
 static struct group empty = {PREDEFINED_OBJECT(&group_class, 265), .rank = MPI_UNDEFINED,
-                             .stride = 1};
+                             .lattice.stride = 1};
 
 struct object_class group_class = {
     .predefined = (struct object *[]){NULL, &empty.object},
@@ -40,29 +40,49 @@ static struct group *group_new(int size, size_t listed, struct session *session)
     return group;
 }
 
-struct group *group_of_range(int first, int stride, int size, struct session *session)
+struct group *group_of_lattice(struct lattice lattice, int size, struct session *session)
 {
     if (size == 0)
         return object_retain(&empty);
 
     struct group *group = group_new(size, 0, session);
     if (group) {
-        group->first = first;
-        group->stride = size == 1 ? 1 : stride;
+        group->lattice =
+            size == 1 ? (struct lattice){.first = lattice.first, .stride = 1} : lattice;
         group->rank = group_rank_of(group, engine_job->rank);
     }
     return group;
 }
 
-struct group *group_of_list(const int *processes, int size, struct session *session)
+struct group *group_of_range(int first, int stride, int size, struct session *session)
+{
+    return group_of_lattice((struct lattice){.first = first, .stride = stride}, size, session);
+}
+
+static bool find_lattice(const int *processes, int size, struct lattice *lattice)
 {
     int stride = size > 1 ? processes[1] - processes[0] : 1;
-    int regular = 1;
 
-    while (regular < size && processes[regular] - processes[regular - 1] == stride)
-        regular++;
-    if (regular >= size)
-        return group_of_range(size ? processes[0] : 0, stride, size, session);
+    *lattice = (struct lattice){.first = size ? processes[0] : 0, .stride = stride};
+    for (int rank = 2; rank < size; rank++) {
+        int step = processes[rank] - processes[rank - 1];
+
+        if (!lattice->run && step != stride && step > 0 && stride > 0) {
+            lattice->run = rank;
+            lattice->gap = step - stride;
+        }
+        if (processes[rank] != lattice_process(lattice, rank))
+            return false;
+    }
+    return true;
+}
+
+struct group *group_of_list(const int *processes, int size, struct session *session)
+{
+    struct lattice lattice;
+
+    if (find_lattice(processes, size, &lattice))
+        return group_of_lattice(lattice, size, session);
 
     struct group *group = group_new(size, (size_t)size, session);
     if (!group)
@@ -103,14 +123,26 @@ static int listed_rank_of(struct group *group, int process)
     return group->members[ranks[low]] == process ? ranks[low] : MPI_UNDEFINED;
 }
 
+/* The rank that the process would have, if it is a member. */
+static int lattice_rank(const struct lattice *lattice, int process)
+{
+    int distance = process - lattice->first;
+
+    if (!lattice->run)
+        return distance / lattice->stride;
+
+    div_t runs = div(distance, lattice->run * lattice->stride + lattice->gap);
+    return runs.quot * lattice->run + runs.rem / lattice->stride;
+}
+
 int group_rank_of(struct group *group, int process)
 {
     if (group->members)
         return listed_rank_of(group, process);
 
-    div_t steps = div(process - group->first, group->stride);
-    return steps.rem == 0 && steps.quot >= 0 && steps.quot < group->size ? steps.quot
-                                                                         : MPI_UNDEFINED;
+    int rank = lattice_rank(&group->lattice, process);
+    return rank >= 0 && rank < group->size && group_process(group, rank) == process ? rank
+                                                                                    : MPI_UNDEFINED;
 }
 
 bool group_has_foreigners(const struct group *group)

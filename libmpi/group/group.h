@@ -4,14 +4,22 @@
 
 #include "base/object.h"
 
+/* The processes first, first + stride, ... If `run` is not 0, they ascend, and `gap` more are
+ * passed over after each `run` of them, as in a plane of a grid. */
+struct lattice {
+    int first;
+    int stride;
+    int run;
+    int gap;
+};
+
 struct group {
     struct object object;
     int size;
     int rank; /* of this process, or MPI_UNDEFINED */
 
-    /* The members are first, first + stride, ... if they can be; otherwise they are listed. */
-    int first;
-    int stride;
+    /* The members are a lattice if they can be; otherwise its stride is 0, and they are listed. */
+    struct lattice lattice;
     int *members;
 
     int *ranks_by_process; /* of a listed group, sorted at first need */
@@ -21,13 +29,21 @@ struct group {
 
 extern struct object_class group_class;
 
+static inline int lattice_process(const struct lattice *lattice, int rank)
+{
+    int process = lattice->first + rank * lattice->stride;
+
+    return unlikely(lattice->run) ? process + rank / lattice->run * lattice->gap : process;
+}
+
 static inline int group_process(const struct group *group, int rank)
 {
-    return group->members ? group->members[rank] : group->first + rank * group->stride;
+    return group->members ? group->members[rank] : lattice_process(&group->lattice, rank);
 }
 
 /* Each gives one reference, or NULL if memory has run out. The list is copied. */
 struct group *group_of_range(int first, int stride, int size, struct session *session);
+struct group *group_of_lattice(struct lattice lattice, int size, struct session *session);
 struct group *group_of_list(const int *processes, int size, struct session *session);
 
 /* MPI_UNDEFINED if the process is no member. */

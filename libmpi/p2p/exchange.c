@@ -74,7 +74,25 @@ static int dispose(struct request *request)
     return MPI_SUCCESS;
 }
 
-static const struct request_class exchange_class = {.report = report, .dispose = dispose};
+/* The status tells of the receive, so the send is left alone unless that has been cancelled. */
+static int cancel(struct request *request)
+{
+    struct exchange *exchange = request->state;
+
+    engine_cancel_receive(&exchange->receive);
+    if (exchange->receive.completion.cancelled && exchange->send.peer) {
+        request->completion.done = false;
+        engine_cancel_send(&exchange->send);
+        complete_if_both_done(exchange);
+    }
+    return MPI_SUCCESS;
+}
+
+static const struct request_class exchange_class = {
+    .report = report,
+    .cancel = cancel,
+    .dispose = dispose,
+};
 
 static int start_exchange(struct side to, struct side from, bool replaces, struct comm *comm,
                           struct request **request)

@@ -28,13 +28,14 @@ static inline int check_total_size(int partitions, MPI_Count count, const struct
     return MPI_SUCCESS;
 }
 
-static inline int check_partition(const struct request *request, int partition, int partitions)
+static inline int check_partition(const char *name, int partition, const struct request *request,
+                                  int partitions)
 {
     if (partition >= 0 && partition < partitions)
         return MPI_SUCCESS;
 
     error_blame(request->owner);
-    return fail(MPI_ERR_ARG, "partition is %d, but the request has %d partitions", partition,
+    return fail(MPI_ERR_ARG, "%s is %d, but the request has %d partitions", name, partition,
                 partitions);
 }
 

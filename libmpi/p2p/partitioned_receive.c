@@ -22,7 +22,7 @@ struct receiver {
     struct task awaiting_greeting; /* runs if the request starts before the greeting is here */
 
     struct piece *pieces;
-    char *staging; /* for data that is not contiguous: a piece may end within an element */
+    char *staging; /* if the data has gaps, and pieces end within its elements */
     bool posted;
     size_t missing;
 };
@@ -62,16 +62,28 @@ static void piece_arrived(struct completion *completion)
     count_arrival(piece->receiver);
 }
 
+static struct data room_for(const struct receiver *receiver, size_t offset, size_t size)
+{
+    struct datatype *type = receiver->staging ? NULL : receiver->data.type;
+    uintptr_t base = (uintptr_t)(receiver->staging ? receiver->staging : receiver->data.base);
+
+    if (type && offset > 0)
+        offset = offset / (size_t)type->size * (size_t)type->extent;
+    return (struct data){(char *)(base + offset), size, type};
+}
+
 static void make_pieces(struct receiver *receiver)
 {
     const struct greeting *greeting = &receiver->greeting;
+    const struct datatype *type = receiver->data.type;
     size_t size = receiver->data.size;
+    bool is_staged = type && size > 0 && greeting->partition_size % (size_t)type->size != 0;
 
     receiver->pieces = calloc(greeting->partitions + 1, sizeof(struct piece));
-    if (!receiver->pieces)
+    receiver->staging = is_staged ? malloc(size) : NULL;
+    if (!receiver->pieces || (is_staged && !receiver->staging))
         fatal("out of memory for receiving %" PRIu64 " partitions", greeting->partitions);
 
-    char *base = receiver->staging ? receiver->staging : receiver->data.base;
     for (size_t i = 0; i < greeting->partitions; i++) {
         struct piece *piece = &receiver->pieces[i];
 
@@ -80,8 +92,8 @@ static void make_pieces(struct receiver *receiver)
         piece->receive.completion.notify = piece_arrived;
         piece->receive.pattern = (struct envelope){
             greeting->context, receiver->greeting_receive.envelope.source, (int32_t)i};
-        piece->receive.data = data_of_bytes((void *)((uintptr_t)base + piece->offset),
-                                            MIN(greeting->partition_size, size - piece->offset));
+        piece->receive.data =
+            room_for(receiver, piece->offset, MIN(greeting->partition_size, size - piece->offset));
     }
 }
 
@@ -173,23 +185,16 @@ int mpi_precv_init(void *buf, int partitions, MPI_Count count, struct datatype *
     if (code)
         return code;
 
-    struct data data = data_of(buf, partitions * count, datatype);
-    char *staging = data.type ? malloc(data.size + 1) : NULL;
-    if (data.type && !staging)
-        return fail_no_memory();
-
     *request = request_with_state(&receiver_class, comm, sizeof(struct receiver));
-    if (!*request) {
-        free(staging);
+    if (!*request)
         return MPI_ERR_NO_MEM;
-    }
 
+    struct data data = data_of(buf, partitions * count, datatype);
     struct receiver *receiver = (*request)->state;
     (*request)->type = retain_type(&data);
     receiver->request = *request;
     receiver->data = data;
     receiver->partitions = partitions;
-    receiver->staging = staging;
     expect_greeting(receiver, source, tag, comm);
     return MPI_SUCCESS;
 }
@@ -223,7 +228,7 @@ int mpi_parrived(struct request *request, int partition, int *flag)
     }
 
     const struct receiver *receiver = request->state;
-    int code = check_partition(request, partition, receiver->partitions);
+    int code = check_partition("partition", partition, request, receiver->partitions);
     if (code || !request->active)
         return code;
 

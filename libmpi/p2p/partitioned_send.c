@@ -113,19 +113,24 @@ int mpi_psend_init(const void *buf, int partitions, MPI_Count count, struct data
     return MPI_SUCCESS;
 }
 
+static int check_started_partition(const char *name, int partition, const struct request *request)
+{
+    if (request->class == &sender_class && request->active)
+        return check_partition(name, partition, request, ((struct sender *)request->state)->count);
+
+    error_blame(request->owner);
+    return fail(MPI_ERR_REQUEST, "request %#x is not a partitioned send that has been started",
+                (unsigned)request->handle);
+}
+
 int mpi_pready(int partition, struct request *request)
 {
-    if (request->class != &sender_class || !request->active) {
-        error_blame(request->owner);
-        return fail(MPI_ERR_REQUEST, "request %#x is not a partitioned send that has been started",
-                    (unsigned)request->handle);
-    }
+    int code = check_started_partition("partition", partition, request);
 
-    struct sender *sender = request->state;
-    int code = check_partition(request, partition, sender->count);
     if (code)
         return code;
 
+    struct sender *sender = request->state;
     if (sender->partitions[partition].ready) {
         error_blame(request->owner);
         return fail(MPI_ERR_ARG, "partition is %d, which has been marked ready already", partition);
@@ -138,7 +143,15 @@ int mpi_pready(int partition, struct request *request)
 
 int mpi_pready_range(int partition_low, int partition_high, struct request *request)
 {
-    int code = MPI_SUCCESS;
+    int code = check_started_partition("partition_low", partition_low, request);
+
+    if (code || (code = check_started_partition("partition_high", partition_high, request)))
+        return code;
+    if (partition_high < partition_low) {
+        error_blame(request->owner);
+        return fail(MPI_ERR_ARG, "partition_high is %d, but partition_low is %d", partition_high,
+                    partition_low);
+    }
 
     for (int partition = partition_low; partition <= partition_high && !code; partition++)
         code = mpi_pready(partition, request);

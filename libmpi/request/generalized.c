@@ -66,6 +66,7 @@ static const struct request_class generalized = {
     .report = query,
     .cancel = cancel,
     .dispose = dispose,
+    .is_completed_by_user = true,
 };
 
 int mpi_grequest_start(MPI_Grequest_query_function *query_fn, MPI_Grequest_free_function *free_fn,

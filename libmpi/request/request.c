@@ -6,19 +6,43 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Requests are made in batches, and each keeps its handle for good. */
+/* Requests are made in batches, and each keeps its place in the table for good. */
 #define BATCH 64
+
+/* The latest request to be freed is the next to be used. So that a stale handle is caught, each has
+ * this many consecutive handles, which it takes in turn. */
+#define GENERATIONS 8
+#define MOST_REQUESTS ((HANDLE_LIMIT - FIRST_HANDLE) / GENERATIONS)
 
 static struct handles handles;
 static struct request *unused;
+
+static bool add_to_table(struct request *request)
+{
+    int place = handles.used < MOST_REQUESTS ? handles_add(&handles, request) : 0;
+
+    request->handle = FIRST_HANDLE + (place - FIRST_HANDLE) * GENERATIONS;
+    return place;
+}
+
+/* The request that has this handle, or has had it. */
+static struct request *bearer_of(MPI_Request handle)
+{
+    return handles_find(&handles, FIRST_HANDLE + ((uintptr_t)handle - FIRST_HANDLE) / GENERATIONS);
+}
+
+static void change_handle(struct request *request)
+{
+    request->handle =
+        (request->handle & -GENERATIONS) | ((request->handle + 1) & (GENERATIONS - 1));
+}
 
 COLD static bool make_batch(void)
 {
     struct request *batch = calloc(BATCH, sizeof *batch);
     struct request **end = &unused;
 
-    for (int i = 0; batch && i < BATCH && (batch[i].handle = handles_add(&handles, &batch[i]));
-         i++) {
+    for (int i = 0; batch && i < BATCH && add_to_table(&batch[i]); i++) {
         *end = &batch[i];
         end = &batch[i].next_unused;
     }
@@ -70,6 +94,7 @@ int request_free_state(struct request *request)
 static void recycle(struct request *request)
 {
     object_release(request->owner);
+    change_handle(request);
     request->class = NULL;
     request->next_unused = unused;
     unused = request;
@@ -88,9 +113,9 @@ int request_destroy(struct request *request)
 
 bool request_retire(MPI_Request *handle)
 {
-    struct request *request = handles_find(&handles, (uintptr_t)*handle);
+    struct request *request = bearer_of(*handle);
 
-    if (unlikely(!request || !request->completion.flawless))
+    if (unlikely(!request || !request->completion.flawless || request_handle(request) != *handle))
         return false;
 
     request->completion.flawless = false;
@@ -105,9 +130,9 @@ bool request_retire(MPI_Request *handle)
 
 struct request *request_find(MPI_Request handle)
 {
-    struct request *request = handles_find(&handles, (uintptr_t)handle);
+    struct request *request = bearer_of(handle);
 
-    return likely(request && request->class) ? request : NULL;
+    return likely(request && request_handle(request) == handle && request->class) ? request : NULL;
 }
 
 int fail_request(const char *name, MPI_Request handle)
@@ -116,7 +141,7 @@ int fail_request(const char *name, MPI_Request handle)
 
     if (handle == MPI_REQUEST_NULL)
         return fail(MPI_ERR_REQUEST, "%s is MPI_REQUEST_NULL", name);
-    if (handles_find(&handles, (uintptr_t)handle))
+    if (bearer_of(handle))
         return fail(MPI_ERR_REQUEST, "%s is %#jx, a request that has been completed or freed", name,
                     number);
     return fail(MPI_ERR_REQUEST, "%s is %#jx, which is not the handle of any request", name,
@@ -207,6 +232,8 @@ int mpi_request_free(MPI_Request *request)
     if (!found->active || found->completion.done)
         return request_destroy(found);
 
+    if (!found->class->is_completed_by_user)
+        change_handle(found);
     found->orphaned = true;
     found->completion.notify = destroy_orphan;
     return MPI_SUCCESS;

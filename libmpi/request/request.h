@@ -23,7 +23,8 @@ struct request_class {
     /* Frees what the request holds, once it is done or inactive. */
     int (*dispose)(struct request *request);
 
-    bool must_be_awaited; /* MPI_Request_free is an error while it is active */
+    bool must_be_awaited;      /* MPI_Request_free is an error while it is active */
+    bool is_completed_by_user; /* who needs its handle for that, even after MPI_Request_free */
 };
 
 struct request {

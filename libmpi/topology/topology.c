@@ -49,7 +49,7 @@ static struct group *first_ranks(struct group *group, int size)
         return object_retain(group);
     if (group->members)
         return group_of_list(group->members, size, group->session);
-    return group_of_range(group->first, group->stride, size, group->session);
+    return group_of_lattice(group->lattice, size, group->session);
 }
 
 int topology_attach(struct comm *parent, int size, struct topology *topology, struct comm **child)

@@ -55,6 +55,18 @@ static void make_and_free(void)
     MPI_Session_finalize(&session);
 }
 
+/* More blocks than a process may have mappings. */
+static void allocate_many(void)
+{
+    static void *blocks[70000];
+
+    for (int i = 0; i < LENGTH_OF(blocks); i++)
+        MPI_Alloc_mem(1 << 16, MPI_INFO_NULL, &blocks[i]);
+    free(allocate(1 << 26));
+    for (int i = 0; i < LENGTH_OF(blocks); i++)
+        MPI_Free_mem(blocks[i]);
+}
+
 int main(void)
 {
     start_test();
@@ -74,5 +86,7 @@ int main(void)
         }
         MPI_Comm_free(&comms[i]);
     }
+    if (rank == 1 && !is_sanitized())
+        allocate_many();
     return MPI_Finalize();
 }

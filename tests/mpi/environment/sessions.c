@@ -3,6 +3,8 @@
  */
 #include "../comm/members.h"
 
+#include <unistd.h>
+
 static int errors_heard;
 
 static void hear(MPI_Session *session, int *code, ...) /* NOLINT(readability-non-const-parameter) */
@@ -43,10 +45,11 @@ static void join_halves(MPI_Group all)
 {
     MPI_Group own = every_other(all, rank % 2);
     MPI_Group other = every_other(all, 1 - rank % 2);
+    bool leads = rank < 2;
     MPI_Comm inter;
 
-    MPI_Intercomm_create_from_groups(own, 0, other, 0, "halves", MPI_INFO_NULL, MPI_ERRORS_ABORT,
-                                     &inter);
+    MPI_Intercomm_create_from_groups(own, 0, leads ? other : MPI_GROUP_NULL, leads ? 0 : -1,
+                                     "halves", MPI_INFO_NULL, MPI_ERRORS_ABORT, &inter);
     check_and_free(inter, 1 - rank % 2, 2, ranks_with(1 - rank % 2, 2));
     MPI_Group_free(&own);
     MPI_Group_free(&other);
@@ -131,6 +134,34 @@ static void use_and_close(MPI_Session session)
     CHECK(session == MPI_SESSION_NULL);
 }
 
+/* The other ranks have freed everything, and would be gone by then if nothing held them. */
+static void cancel_at_the_end(MPI_Session session)
+{
+    MPI_Request request;
+    MPI_Status status;
+    MPI_Group all;
+    MPI_Comm comm;
+    MPI_Comm copy;
+    int cancelled;
+
+    MPI_Group_from_session_pset(session, "mpi://WORLD", &all);
+    MPI_Comm_create_from_group(all, "last", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+    MPI_Group_free(&all);
+    MPI_Comm_dup(comm, &copy);
+    MPI_Comm_free(&comm);
+
+    MPI_Isend(&rank, 1, MPI_INT, rank == 0 ? size - 1 : MPI_PROC_NULL, 0, copy, &request);
+    MPI_Comm_free(&copy);
+    if (rank == 0) {
+        usleep(100000);
+        MPI_Cancel(&request);
+    }
+    MPI_Wait(&request, &status);
+    MPI_Test_cancelled(&status, &cancelled);
+    CHECK_EQUAL(cancelled, rank == 0);
+    MPI_Session_finalize(&session);
+}
+
 int main(void)
 {
     int flag;
@@ -151,5 +182,6 @@ int main(void)
     CHECK(flag);
     use_and_close(spanning);
     use_and_close(open_session());
+    cancel_at_the_end(open_session());
     return 0;
 }

@@ -55,6 +55,17 @@ static void handles(void)
     CHECK_FAILS(MPI_Waitall(2, requests, MPI_STATUSES_IGNORE), MPI_ERR_REQUEST,
                 "array_of_requests[1]");
     CHECK_FAILS(MPI_Cancel(&requests[0]), MPI_ERR_REQUEST, "request is MPI_REQUEST_NULL");
+
+    /* Another request has taken its place, or it is still under way. */
+    MPI_Isend(&value, 1, MPI_INT, rank, 9, WORLD, &requests[0]);
+    CHECK_FAILS(MPI_Wait(&requests[1], MPI_STATUS_IGNORE), MPI_ERR_REQUEST, "completed or freed");
+    MPI_Wait(&requests[0], MPI_STATUS_IGNORE);
+    MPI_Issend(&rank, 1, MPI_INT, rank, 9, WORLD, &requests[0]);
+    requests[1] = requests[0];
+    MPI_Request_free(&requests[0]);
+    CHECK_FAILS(MPI_Cancel(&requests[1]), MPI_ERR_REQUEST, "completed or freed");
+    for (int i = 0; i < 2; i++)
+        MPI_Recv(&value, 1, MPI_INT, rank, 9, WORLD, MPI_STATUS_IGNORE);
 }
 
 /* It is raised on the receive's communicator, even once that has been freed. */

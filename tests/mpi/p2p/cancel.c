@@ -37,6 +37,10 @@ static void cancel_unmatched(int peer)
             modes[mode](out, lengths[i], MPI_BYTE, peer, 1, MPI_COMM_WORLD, &request);
             CHECK(cancel(&request));
 
+            MPI_Isendrecv(out, lengths[i], MPI_BYTE, peer, 1, in, 1, MPI_BYTE, peer, 3,
+                          MPI_COMM_WORLD, &request);
+            CHECK(cancel(&request));
+
             persistent_modes[mode](out, lengths[i], MPI_BYTE, peer, 1, MPI_COMM_WORLD, &request);
             for (int turn = 0; turn < 2; turn++) {
                 MPI_Start(&request);

@@ -46,6 +46,8 @@ static void three_into(int partitions, MPI_Datatype type, int per_pair)
         MPI_Pready(2, requests[1]);
         CHECK_FAILS(MPI_Pready(2, requests[1]), MPI_ERR_ARG, "ready already");
         CHECK_FAILS(MPI_Pready(3, requests[1]), MPI_ERR_ARG, "partition is 3");
+        CHECK_FAILS(MPI_Pready_range(0, 9, requests[1]), MPI_ERR_ARG, "partition_high is 9");
+        CHECK_FAILS(MPI_Pready_range(1, 0, requests[1]), MPI_ERR_ARG, "partition_high is 0");
         wait_for_partition(requests[0], partitions - 1);
         CHECK(in[ELEMENTS - 1].value == round);
         MPI_Parrived(requests[0], 0, &count);
@@ -97,6 +99,29 @@ static void pairing_follows_creation(void)
     }
 }
 
+/* The receiver has all as one element, within which the sender's partitions end. */
+static void into_one_element(void)
+{
+    MPI_Request requests[2];
+    MPI_Datatype all;
+
+    MPI_Type_contiguous(ELEMENTS, MPI_DOUBLE_INT, &all);
+    MPI_Type_commit(&all);
+    memset(in, 0, sizeof in);
+    MPI_Precv_init(in, 1, 1, all, peer, 8, WORLD, MPI_INFO_NULL, &requests[0]);
+    MPI_Psend_init(out, 3, ELEMENTS / 3, MPI_DOUBLE_INT, peer, 8, WORLD, MPI_INFO_NULL,
+                   &requests[1]);
+    MPI_Type_free(&all);
+
+    MPI_Startall(2, requests);
+    MPI_Pready_range(0, 2, requests[1]);
+    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    for (int i = 0; i < ELEMENTS; i++)
+        CHECK(in[i].value == out[i].value && in[i].index == i);
+    MPI_Request_free(&requests[0]);
+    MPI_Request_free(&requests[1]);
+}
+
 int main(void)
 {
     start_test();
@@ -106,6 +131,7 @@ int main(void)
     three_into(3, MPI_BYTE, sizeof(struct pair));
     three_into(1000, MPI_BYTE, sizeof(struct pair));
     three_into(4, MPI_DOUBLE_INT, 1);
+    into_one_element();
     pairing_follows_creation();
     return MPI_Finalize();
 }
