@@ -23,6 +23,16 @@ int refuse_extension(const char *function, MPI_Comm comm);
     }                                                                                              \
     ALIAS(name, profiled_##name, "P" #name);
 
+/* The library of MPI-2's C++ bindings calls these to have callbacks called in its own way. It would
+ * ignore an error, so they end the job. */
+_Noreturn void refuse_cxx_callback(void);
+
+#define CXX_HOOK(name)                                                                             \
+    EXPORTED void name(void)                                                                       \
+    {                                                                                              \
+        refuse_cxx_callback();                                                                     \
+    }
+
 /* A question whose answer is no. */
 #define ABSENT_FEATURE(name)                                                                       \
     EXPORTED int name(void)                                                                        \

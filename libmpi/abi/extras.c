@@ -2,6 +2,9 @@
  * MPI-3 removed. */
 #include "abi/extensions.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 #define BOTH_NAMES(function, name)                                                                 \
     ALIAS(function, plain_##name, "MPI_" #name);                                                   \
     ALIAS(function, profiled_##name, "PMPI_" #name)
@@ -16,6 +19,15 @@ int refuse_extension(const char *function, MPI_Comm comm)
     return export_error(keel_bridge()->raise(import_handle(CLASS_COMM, (intptr_t)comm), function,
                                              NATIVE_ERR_UNSUPPORTED_OPERATION,
                                              "Keel does not have this extension"));
+}
+
+void refuse_cxx_callback(void)
+{
+    fputs("keel: this program gives a callback to the C++ bindings of MPI-2, which Keel cannot "
+          "call; use the C function for that\n",
+          stderr);
+    PMPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+    exit(EXIT_FAILURE);
 }
 
 static bool is_status(const void *status)

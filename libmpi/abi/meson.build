@@ -11,7 +11,7 @@ if not has_abis
 endif
 
 standin_sources = binding_sources + c_adapters + files('arguments.c', 'extras.c', 'native.c')
-standin_outputs = ['mpi.h', 'translation.h', 'handles.c', 'entries.c', 'mpif-entries.c']
+standin_outputs = ['mpi.h', 'translation.h', 'handles.c', 'entries.c', 'fortran-entries.c']
 standin_settings = {
   'c_args': binding_arguments,
   'link_args': '-Wl,-z,nodelete',

@@ -46,8 +46,7 @@ def main() -> None:
         "handles.c": lambda: handle_tables(abi),
         "objects.inc": lambda: predefined_objects(abi),
         "entries.c": lambda: standin_entries(procedures),
-        "mpif-entries.c": lambda: fortran_entries(procedures, with_modules=False),
-        "fortran-entries.c": lambda: fortran_entries(procedures, with_modules=True),
+        "fortran-entries.c": lambda: fortran_entries(procedures, options.abi.name),
         "mpif.h": lambda: include_file(template("mpif.h"), shared, constants),
         "modules.f90": lambda: modules(
             template("modules.f90"), shared, constants, procedures, callbacks

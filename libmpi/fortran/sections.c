@@ -11,9 +11,10 @@ struct copy {
     struct request_watcher watcher;
     struct copy *next;
     struct section section;
+    size_t size;
     bool is_written;
-    bool is_current; /* the section has what the copy has */
-    _Alignas(max_align_t) char bytes[];
+    bool is_current;                    /* the section has what the copy has */
+    _Alignas(max_align_t) char bytes[]; /* if it is written, then what it held before, too */
 };
 
 void sections_fail(struct sections *sections, int error_class, const char *text)
@@ -22,28 +23,49 @@ void sections_fail(struct sections *sections, int error_class, const char *text)
         sections->code = keel_bridge()->raise(0, sections->function, error_class, text);
 }
 
-/* Moves one turn of a level, and gives the end of its packed bytes. */
-static char *move(const struct level *levels, int level, char *spread, char *packed, bool packs)
+/* The call need not have filled all of a section, and another operation or the program may have
+ * stored into the rest meanwhile. So only what differs from `before` goes back. */
+static void merge(char *spread, const char *packed, const char *before, size_t size)
 {
+    if (memcmp(packed, before, size) == 0)
+        return;
+    if (memcmp(spread, before, size) == 0) {
+        keel_copy(spread, packed, size);
+        return;
+    }
+
+    for (size_t i = 0; i < size; i++)
+        if (packed[i] != before[i])
+            spread[i] = packed[i];
+}
+
+/* Moves one turn of a level, and gives the end of its packed bytes. */
+static char *move(const struct copy *copy, int level, char *spread, char *packed, bool packs)
+{
+    const struct level *levels = copy->section.levels;
     size_t run = (size_t)levels[0].extent;
 
     for (ptrdiff_t i = 0; i < levels[level].extent; i++, spread += levels[level].stride) {
         if (level > 1) {
-            packed = move(levels, level - 1, spread, packed, packs);
-        } else {
-            keel_copy(packs ? packed : spread, packs ? spread : packed, run);
-            packed += run;
+            packed = move(copy, level - 1, spread, packed, packs);
+            continue;
         }
+
+        if (packs)
+            keel_copy(packed, spread, run);
+        else
+            merge(spread, packed, packed + copy->size, run);
+        packed += run;
     }
     return packed;
 }
 
 static void move_all(struct copy *copy, bool packs)
 {
-    const struct section *section = &copy->section;
-
-    move(section->levels, section->level_count - 1, section->base, copy->bytes, packs);
+    move(copy, copy->section.level_count - 1, copy->section.base, copy->bytes, packs);
     copy->is_current = !packs || !copy->is_written;
+    if (!copy->is_current)
+        memcpy(copy->bytes + copy->size, copy->bytes, copy->size);
 }
 
 static void fill(struct request_watcher *first)
@@ -76,14 +98,14 @@ void *section_copy(struct sections *sections, struct section section, bool is_wr
     for (int level = 0; level < section.level_count; level++)
         size *= (size_t)section.levels[level].extent;
 
-    struct copy *copy = malloc(sizeof *copy + size);
+    struct copy *copy = malloc(sizeof *copy + (is_written ? 2 * size : size));
     if (!copy) {
         sections_fail(sections, MPI_ERR_NO_MEM, "out of memory for a copy of an array section");
         return NULL;
     }
 
-    *copy =
-        (struct copy){{fill, write_back, discard}, sections->copies, section, is_written, false};
+    *copy = (struct copy){
+        {fill, write_back, discard}, sections->copies, section, size, is_written, false};
     sections->copies = copy;
     move_all(copy, true);
     return copy->bytes;

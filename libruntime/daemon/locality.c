@@ -53,15 +53,38 @@ static bool is_named(const struct application *application, const char *assignme
     return false;
 }
 
-void search_first(struct texts *environment, const char *below_libdir)
+static bool has_item(const char *list, const char *item)
 {
-    const char *others = find_variable(environment, "LD_LIBRARY_PATH");
+    size_t length = strlen(item);
+
+    for (const char *found = list; (found = strstr(found, item)); found++)
+        if ((found == list || found[-1] == ':') && (!found[length] || found[length] == ':'))
+            return true;
+    return false;
+}
+
+void prepend_item(struct texts *environment, const char *name, const char *item)
+{
+    const char *others = find_variable(environment, name);
+
+    /* A spawned job inherits what its parent was given. */
+    if (others && has_item(others, item))
+        return;
+
     bool has_others = others && *others;
-    char *assignment = format_text("LD_LIBRARY_PATH=%s%s%s%s", keel_folder(KEEL_LIBDIR),
-                                   below_libdir, has_others ? ":" : "", has_others ? others : "");
+    char *assignment =
+        format_text("%s=%s%s%s", name, item, has_others ? ":" : "", has_others ? others : "");
 
     set_variable(environment, assignment);
     free(assignment);
+}
+
+void search_first(struct texts *environment, const char *below_libdir)
+{
+    char *folder = format_text("%s%s", keel_folder(KEEL_LIBDIR), below_libdir);
+
+    prepend_item(environment, "LD_LIBRARY_PATH", folder);
+    free(folder);
 }
 
 void localise_environment(struct application *application)

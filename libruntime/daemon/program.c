@@ -46,7 +46,8 @@ static void read_needs(struct linkage *linkage, struct range section, struct ran
         linkage->needs_keel |=
             begins_with(name, "libmpi_abi.so.1") || begins_with(name, "libkeel-fortran.so.1");
         linkage->needs_mpich |= begins_with(name, "libmpi.so.12") ||
-                                begins_with(name, "libmpich") || begins_with(name, "libmpifort");
+                                begins_with(name, "libmpi.so.0") || begins_with(name, "libmpich") ||
+                                begins_with(name, "libmpifort");
         linkage->needs_open_mpi |=
             begins_with(name, "libmpi.so.40") || begins_with(name, "libmpi_mpifh");
         linkage->needs_much_tls |= begins_with(name, "libtsan") || begins_with(name, "liblsan");

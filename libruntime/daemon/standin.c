@@ -1,5 +1,6 @@
 #include "daemon/standin.h"
 
+#include "daemon/locality.h"
 #include "daemon/node.h"
 #include "daemon/program.h"
 
@@ -12,22 +13,6 @@
 
 #define WORDS_EXAMINED 32
 
-/* A spawned job inherits what its parent was given. */
-static void prepend(struct texts *environment, const char *name, const char *item)
-{
-    const char *others = find_variable(environment, name);
-
-    if (others && strstr(others, item))
-        return;
-
-    bool has_others = others && *others;
-    char *assignment =
-        format_text("%s=%s%s%s", name, item, has_others ? ":" : "", has_others ? others : "");
-
-    set_variable(environment, assignment);
-    free(assignment);
-}
-
 /* False if Keel was built without it. */
 static bool add_library(struct texts *environment, const char *name, const char *library)
 {
@@ -35,7 +20,7 @@ static bool add_library(struct texts *environment, const char *name, const char 
     bool exists = access(path, R_OK) == 0;
 
     if (exists)
-        prepend(environment, name, path);
+        prepend_item(environment, name, path);
     free(path);
     return exists;
 }
@@ -64,7 +49,7 @@ static void audit(struct texts *environment)
 
     if (add_library(environment, "LD_AUDIT", "redirect.so") &&
         !(tunables && strstr(tunables, "optional_static_tls")))
-        prepend(environment, "GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=8192");
+        prepend_item(environment, "GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=8192");
 }
 
 /* Valgrind finds false errors beside an auditor. The program may be any word of the command. */
@@ -92,13 +77,43 @@ static bool choose(struct application *application, struct linkage all, struct k
     return true;
 }
 
+static bool has_standard_abi(const char *folder)
+{
+    char *path = format_text("%s/libmpi_abi.so.1", folder);
+    bool exists = access(path, R_OK) == 0;
+
+    free(path);
+    return exists;
+}
+
+/* LD_LIBRARY_PATH beats a RUNPATH, and other MPIs have a library of the same name as Keel's. The
+ * profiler's folder comes first there. */
+static bool finds_own_library(const struct texts *environment, struct linkage linkage)
+{
+    const char *searched = find_variable(environment, "LD_LIBRARY_PATH");
+    struct texts folders = {0};
+    int first = 0;
+
+    if (linkage.has_rpath || node.plan.is_profiled)
+        return linkage.has_rpath != node.plan.is_profiled;
+
+    split_text(&folders, searched ? searched : "", ":;");
+    while (first < folders.count && !has_standard_abi(folders.items[first]))
+        first++;
+
+    bool is_own =
+        first == folders.count || strcmp(folders.items[first], keel_folder(KEEL_LIBDIR)) == 0;
+    free_texts(&folders);
+    return is_own;
+}
+
 bool arrange_standin(struct application *application, const char *path, struct keel_error *error)
 {
     struct texts *environment = &application->environment;
     const char *abi = find_variable(environment, "KEEL_LAUNCH_ABI");
     struct linkage linkage = linkage_of(path);
 
-    if (linkage.needs_keel && !(node.plan.is_profiled && linkage.has_rpath))
+    if (linkage.needs_keel && finds_own_library(environment, linkage))
         return true;
 
     /* On another host, nothing may have needed the settings yet. */

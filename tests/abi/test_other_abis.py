@@ -1,5 +1,6 @@
 """Programs that were built for MPICH or Open MPI run on Keel, unchanged."""
 
+import gzip
 import os
 import re
 import shutil
@@ -28,6 +29,16 @@ class Peer:
     def header(self):
         include = self.prefix / "include"
         return output("cc", "-E", "-dD", "-P", f"-I{include}", include / "mpi.h")
+
+    def copy_modules(self):
+        """A newer gfortran may have made them, which marks them so, but writes these alike."""
+        (self.folder / "own.f90").write_text("module own\nend module")
+        output("gfortran", "-c", "own.f90", cwd=self.folder)
+        mark = gzip.decompress((self.folder / "own.mod").read_bytes()).partition(b"\n")[0]
+
+        for module in self.prefix.glob("*/*mpi*.mod"):
+            rest = gzip.decompress(module.read_bytes()).partition(b"\n")[2]
+            (self.folder / module.name).write_bytes(gzip.compress(mark + b"\n" + rest, 1))
 
     def build(self, *sources, compiler="cc", libraries=1):
         """With an RPATH, and with every symbol bound at the start, as conda-forge builds."""
@@ -106,8 +117,8 @@ def test_all_its_public_symbols_are_there(peer, standins):
     """Objects must have the same sizes too, since executables copy them."""
     header = peer.header()
     public = re.compile(
-        r"P?MPIX?_[A-Z][a-z]\w*(?<!_f)(?<!_f08)|P?MPI_T_\w+|p?mpi_(?!\w*_(f08|f90|cptr|sizeof))\w+[a-z0-9]_"
-        r"|mpipriv._|mpifcmb._"
+        r"P?MPIX?_[A-Z][a-z]\w*(?<!_f)(?<!_f08)|P?MPI_T_\w+|p?mpi_(?!\w*_(f08|f90|cptr))\w+[a-z0-9]_"
+        r"|mpipriv._|mpifcmb._|__mpi_sizeofs_MOD_\w+|__mpi_constants_MOD_(?!stream)[a-z]+eq"
     )
     theirs, ours = {}, {}
     for name in LIBRARIES[peer.name]:
@@ -119,7 +130,7 @@ def test_all_its_public_symbols_are_there(peer, standins):
     wanted -= {
         name
         for name in wanted
-        if re.match(r"p?mpi_sizeof|pmpi_\w+_fn_|QMPI_|PMPIX_(Query|GPU|Comm_is)", name)
+        if re.match(r"pmpi_\w+_fn_|QMPI_|PMPIX_(Query|GPU|Comm_is)", name)
     }
 
     assert len(wanted) > 1500
@@ -146,6 +157,29 @@ def test_fortran(keel, peer):
 
     succeeded(keel.job(3, program))
     assert is_profiled(keel.job(3, "--profile", program), ranks=3)
+
+
+@pytest.mark.parametrize("flag", ["-UF08", "-DF08"], ids=["mpi", "mpi_f08"])
+def test_fortran_modules(keel, peer, flag):
+    if not shutil.which("gfortran"):
+        pytest.skip("gfortran is not installed")
+    if (peer.name, flag) == ("mpich", "-DF08"):
+        pytest.skip("MPICH's mpi_f08 is not replaced")
+
+    sources = [TESTS / "fortran/checks.f90", TESTS / "abi/modules.F90"]
+    others = sorted(peer.prefix.glob("lib/libmpi_usempi*.so.40"))
+    flags = [flag, "-Wl,--no-as-needed", *others]
+    peer.copy_modules()
+    succeeded(keel.job(2, peer.build(*sources, *flags, compiler="gfortran", libraries=2)))
+
+
+def test_its_other_libraries_load(keel, peer):
+    """Programs link them without using them."""
+    others = [*peer.prefix.glob("lib/libmpicxx.so.12"), *peer.prefix.glob("lib/libmpi_use*.so.40")]
+    program = peer.build(WHICH, "-Wl,--no-as-needed", *others)
+
+    assert others
+    assert succeeded(keel.job(2, program, env={"LD_BIND_NOW": "1"})) == "2 Keel\n"
 
 
 def python_that_loads(library, then="pass"):
@@ -189,6 +223,15 @@ def test_the_standard_abi_is_replaced_in_spite_of_a_full_path(keel, standins, tm
 
     succeeded(keel.job(2, *python_that_loads(library)))
     assert is_profiled(keel.job(2, "--profile", *python_that_loads(library)))
+    succeeded(keel.job(2, *python_that_loads(library.rename(tmp_path / "libmpi_abi.so"))))
+
+
+def test_another_standard_abi_on_the_search_path_is_passed_over(keel, standins, tmp_path):
+    (tmp_path / "other.c").write_text("int nothing;")
+    output("cc", "-shared", "other.c", "-o", "libmpi_abi.so.1", cwd=tmp_path)
+    result = keel.job(2, "-x", f"LD_LIBRARY_PATH=/nowhere:{tmp_path}", keel.compile(WHICH))
+
+    assert succeeded(result) == "2 Keel\n"
 
 
 def test_checkers_find_nothing_wrong(keel, peer):

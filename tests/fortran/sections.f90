@@ -19,6 +19,7 @@ program sections
 
   call components
   call collectives
+  call shared_section
   call one_sided
   call partitions
   call refusals
@@ -142,6 +143,22 @@ contains
                          MPI_INTEGER, world, request)
     call MPI_Wait(request, MPI_STATUS_IGNORE)
     call check(all(rows(2, :) == [2, 2, rank + 1, rank + 1, 1]), 'displacements count elements')
+  end subroutine
+
+  ! Each operation fills a part of the one section, and the program stores into the rest.
+  subroutine shared_section
+    integer, asynchronous :: grid(3, 3), own(2)
+    type(MPI_Request) :: requests(2)
+
+    grid = 0
+    own = rank + [1, 3]
+    call MPI_Iallgatherv(own(1), 1, MPI_INTEGER, grid(1:2, :), [1, 1], [0, 1], MPI_INTEGER, world, &
+                         requests(1))
+    call MPI_Iallgatherv(own(2), 1, MPI_INTEGER, grid(1:2, :), [1, 1], [2, 4], MPI_INTEGER, world, &
+                         requests(2))
+    grid(2, 2:3) = 9
+    call MPI_Waitall(2, requests, MPI_STATUSES_IGNORE)
+    call check(all([grid(1:2, :)] == [1, 2, 3, 9, 4, 9]), 'only what was received goes back')
   end subroutine
 
   subroutine one_sided

@@ -43,6 +43,15 @@ def test_array_sections(keel, build):
     succeeded(keel.job(2, build("sections.f90", "-O1")))
 
 
+def test_a_profiler_in_fortran(keel, build):
+    succeeded(keel.job(1, build("profiler.f90")))
+
+
+def test_flags_that_would_lose_the_sentinels_fail_to_link(build):
+    with pytest.raises(pytest.fail.Exception, match="undefined reference"):
+        build("fixed.f", "-fno-underscoring")
+
+
 def test_mpi_f08_together_with_c(keel, build, tmp_path):
     part = keel.compile(HERE / "modern.c", "-c")
     succeeded(keel.job(2, build("modern.f90", part), cwd=tmp_path))

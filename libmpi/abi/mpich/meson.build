@@ -11,9 +11,13 @@ standin = shared_library(
   name_suffix: 'so.12', kwargs: standin_settings,
 )
 shared_library(
-  'mpifort', fortran_sources, shared, generated[4],
+  'mpifort', fortran_sources, 'modules.c', shared, generated[4],
   name_suffix: 'so.12', link_with: standin, kwargs: standin_settings,
 )
 
 install_symlink('libmpich.so.12', pointing_to: 'libmpi.so.12', install_dir: abi_dir)
 install_symlink('libmpichfort.so.12', pointing_to: 'libmpifort.so.12', install_dir: abi_dir)
+
+# MVAPICH's names.
+install_symlink('libmpi.so.0', pointing_to: 'libmpi.so.12', install_dir: abi_dir)
+install_symlink('libmpifort.so.0', pointing_to: 'libmpifort.so.12', install_dir: abi_dir)

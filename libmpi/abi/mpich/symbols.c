@@ -11,6 +11,10 @@ EXPORTED void *const all_handles __asm__("MPI_T_PVAR_ALL_HANDLES") = MPI_T_PVAR_
 
 COPYING_CALLBACK(MPIR_Dup_fn)
 
+CXX_HOOK(MPII_Errhandler_set_cxx)
+CXX_HOOK(MPII_Keyval_set_proxy)
+CXX_HOOK(MPII_Op_set_cxx)
+
 ABSENT_FEATURE(MPIX_Query_cuda_support)
 ABSENT_FEATURE(MPIX_Query_hip_support)
 ABSENT_FEATURE(MPIX_Query_ze_support)

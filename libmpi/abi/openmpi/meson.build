@@ -10,9 +10,9 @@ standin = shared_library(
   name_suffix: 'so.40', kwargs: standin_settings,
 )
 shared_library(
-  'mpi_mpifh', fortran_sources, shared, generated[4],
+  'mpi_mpifh', fortran_sources, 'modules.c', shared, generated[4],
   name_suffix: 'so.40', link_with: standin, kwargs: standin_settings,
 )
 
-# Its `use mpi` calls the procedures of mpif.h.
+# Its `use mpi` calls the procedures of mpif.h, and those of modules.c.
 install_symlink('libmpi_usempi_ignore_tkr.so.40', pointing_to: 'libmpi_mpifh.so.40', install_dir: abi_dir)

@@ -32,6 +32,14 @@ ALIAS(OMPI_C_MPI_NULL_DELETE_FN, comm_null_delete, "OMPI_C_MPI_COMM_NULL_DELETE_
 ALIAS(OMPI_C_MPI_NULL_DELETE_FN, type_null_delete, "OMPI_C_MPI_TYPE_NULL_DELETE_FN");
 ALIAS(OMPI_C_MPI_NULL_DELETE_FN, win_null_delete, "OMPI_C_MPI_WIN_NULL_DELETE_FN");
 
+/* Before version 5, every C++ program links libmpi_cxx, which imports these. */
+COMMON_BLOCK char ompi_errcode_intern_lastused[4], ompi_errcodes_intern[120],
+    ompi_mpi_errors_throw_exceptions[1024], ompi_registered_datareps[64];
+CXX_HOOK(ompi_attr_create_keyval)
+CXX_HOOK(ompi_errhandler_create)
+CXX_HOOK(ompi_errhandler_invoke)
+CXX_HOOK(ompi_op_set_cxx_callback)
+
 ABSENT_FEATURE(MPIX_Query_cuda_support)
 ABSENT_FEATURE(MPIX_Query_rocm_support)
 

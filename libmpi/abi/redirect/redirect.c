@@ -98,20 +98,18 @@ EXPORTED unsigned la_version(UNUSED unsigned version)
 EXPORTED char *la_objsearch(const char *name, UNUSED uintptr_t *cookie, unsigned stage)
 {
     static const char *const replaced[] = {
-        "libmpi.so.12",
-        "libmpifort.so.12",
-        "libmpich.so.12",
-        "libmpichfort.so.12",
-        "libmpi.so.40",
-        "libmpi_mpifh.so.40",
-        "libmpi_usempi_ignore_tkr.so.40",
+        "libmpi.so.12",       "libmpifort.so.12",   "libmpich.so.12",
+        "libmpichfort.so.12", "libmpi.so.0",        "libmpifort.so.0",
+        "libmpi.so.40",       "libmpi_mpifh.so.40", "libmpi_usempi_ignore_tkr.so.40",
     };
+    const char *abi_version = after(base_name(name), "libmpi_abi.so");
 
     if (stage != LA_SER_ORIG)
         return (char *)name;
 
     /* The profiler itself needs the real library. */
-    if (is_named(base_name(name), "libmpi_abi.so.1") && !contains(name, "/profile/" REAL_LIBRARY))
+    if (abi_version && (!*abi_version || is_named(abi_version, ".1")) &&
+        !contains(name, "/profile/" REAL_LIBRARY))
         return in_folder(is_profiled ? PROFILER : REAL_LIBRARY);
 
     for (size_t i = 0; i < LENGTH_OF(replaced); i++)
@@ -150,7 +148,8 @@ EXPORTED unsigned la_objopen(struct link_map *object, UNUSED Lmid_t space, UNUSE
 {
     const char *soname = soname_of(object);
     bool is_mpi = after(soname, "libmpi.so") || after(soname, "libmpich.so") ||
-                  after(soname, "libmpi-") || after(soname, "libmpich-");
+                  after(soname, "libmpi-") || after(soname, "libmpich-") ||
+                  after(soname, "libmpi_abi.so");
 
     if (is_mpi && !after(object->l_name, in_folder(""))) {
         say("keel: this program loads another MPI, ");

@@ -215,9 +215,20 @@ def plain_entries(procedure: Procedure) -> list[str]:
     for prefix in ("MPI", "PMPI"):
         name = f"{prefix}_{procedure.name}"
         lines.append(entry(procedure, prefix, f"{name.lower()}_", work, c_parameters(procedure)))
-        lines.append(f"SPELLINGS({name.lower()}, {name.upper()});")
         if any(each.kind_name == "address" for each in procedure.parameters):
             lines.append(f'ALIAS({name.lower()}_, {name}_cptr, "{name.lower()}_cptr_");')
+    return lines
+
+
+def other_names(procedure: Procedure, abi: str) -> list[str]:
+    """Keel's own library has none: compilers that want them would misname its common blocks too."""
+    names = [f"{prefix}_{procedure.name}" for prefix in ("MPI", "PMPI")]
+    lines = [f"SPELLINGS({name.lower()}, {name.upper()});" for name in names]
+
+    if abi == "openmpi":
+        name = procedure.name.lower()
+        prefixes = ["ompi", "ompix"] if name.endswith("_init") else ["ompi"]
+        lines += [f'ALIAS(mpi_{name}_, as_{each}_{name}, "{each}_{name}_f");' for each in prefixes]
     return lines
 
 
@@ -326,7 +337,8 @@ def sizeof_entries() -> list[str]:
     return lines
 
 
-def fortran_entries(procedures: list[Procedure], with_modules: bool) -> str:
+def fortran_entries(procedures: list[Procedure], abi: str) -> str:
+    with_modules = abi == "standard"
     lines = [BANNER, '#include "fortran/arguments.h"']
     if with_modules:
         lines += ['#include "fortran/sections.h"', *sizeof_entries()]
@@ -334,6 +346,7 @@ def fortran_entries(procedures: list[Procedure], with_modules: bool) -> str:
     for procedure in in_fortran(procedures):
         if not is_large(procedure):
             lines += plain_entries(procedure)
+            lines += [] if with_modules else other_names(procedure, abi)
         if with_modules and "old" not in procedure.flags:
             lines += module_entries(procedure)
     return "\n".join([*lines, ""])
