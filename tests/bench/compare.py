@@ -3,6 +3,7 @@
 import argparse
 import json
 import math
+import random
 import re
 import statistics
 import sys
@@ -17,8 +18,11 @@ import libraries
 from costs import run_costs
 from groups import Group, groups
 from job import Job, Sample
+from plot import plot
+from scale import run_scale
 
 WHOLE_JOB = "whole job"
+FLOOR = "floor"
 
 # A peer that takes this many times as long as the fastest one sits out the row's later rounds.
 FAR_BEHIND = 2
@@ -47,6 +51,9 @@ def run_round(jobs: list[Job], row: str) -> dict[str, Sample]:
             else:
                 note_failure(name, row)
 
+        if (floor := jobs[0].group.floor_of(row)) and (sample := jobs[0].time_row(floor)):
+            samples[FLOOR] = sample
+
         jobs = [job for job in jobs if job.library.name in samples]
         distances = [sample.distance for sample in samples.values()]
         if max(distances) <= MOVED * min(distances):
@@ -58,11 +65,16 @@ def median(samples: list[Sample]) -> float:
     return statistics.median(sample.value for sample in samples)
 
 
+def is_peer(name: str) -> bool:
+    return name not in ("keel", FLOOR)
+
+
 def fastest_peer(samples: Samples) -> tuple[str, float]:
     """Among those that ran as many rounds as Keel."""
     rounds = len(samples["keel"])
-    medians = {name: median(own) for name, own in samples.items() if len(own) == rounds}
-    del medians["keel"]
+    medians = {
+        name: median(own) for name, own in samples.items() if is_peer(name) and len(own) == rounds
+    }
     return min(medians.items(), key=lambda item: item[1], default=("none", math.nan))
 
 
@@ -74,7 +86,7 @@ def run_row(jobs: list[Job], row: str, rounds: int) -> Samples:
         for name, sample in latest.items():
             samples[name].append(sample)
 
-        peers = {name: sample.value for name, sample in latest.items() if name != "keel"}
+        peers = {name: sample.value for name, sample in latest.items() if is_peer(name)}
         close = [name for name in peers if peers[name] <= FAR_BEHIND * min(peers.values())]
         jobs = [job for job in jobs if job.library.name in ("keel", *close)]
     return samples
@@ -89,12 +101,13 @@ def report(row: str, samples: Samples) -> None:
     distance = statistics.median(sample.distance for sample in samples["keel"])
 
     figures = f"{median(samples['keel']):14,.1f} {best:15,.1f}  {peer:12}{ratio(samples):7.2f}x"
-    print(f"  {row:34}{figures}{distance:10.0f}", flush=True)
+    floor = f"{median(samples[FLOOR]):14,.1f}" if FLOOR in samples else ""
+    print(f"  {row:34}{figures}{distance:10.0f}{floor}", flush=True)
 
 
 def print_title(name: str, ranks: int) -> None:
     title = f"{name} ({ranks} ranks, {'kB' if name == 'memory' else 'ns'})"
-    print(f"\n{title:36}{'keel':>14}{'fastest peer':>16}{'distance':>32}")
+    print(f"\n{title:36}{'keel':>14}{'fastest peer':>16}{'distance':>31}{'without MPI':>14}")
 
 
 def run_group(jobs: list[Job], group: Group, rounds: int) -> dict[str, Samples]:
@@ -154,15 +167,14 @@ def run_existing(folder: Path, options: argparse.Namespace) -> dict[str, dict[st
 
 
 def summarise(title: str, ratios: list[float]) -> None:
-    known = [ratio for ratio in ratios if ratio > 0]
-    if known:
-        mean = statistics.geometric_mean(known)
-        print(f"{title}: geometric mean {mean:.2f}x, worst row {min(known):.2f}x", flush=True)
+    mean = statistics.geometric_mean(ratios)
+    print(f"{title}: geometric mean {mean:.2f}x, worst row {min(ratios):.2f}x", flush=True)
 
 
 def chosen_groups(options: argparse.Namespace) -> list[Group]:
     everything = groups(options.seed)
-    known = [*(group.name for group in everything), "costs", "bindings", *existing.PROGRAM_GROUPS]
+    known = [group.name for group in everything]
+    known += ["costs", "scale", "bindings", *existing.PROGRAM_GROUPS]
     unknown = set(options.groups) - set(known)
     if unknown:
         names = ", ".join(known)
@@ -189,9 +201,10 @@ def parse_options() -> argparse.Namespace:
     add("--only", default="", metavar="REGEX", help="the peers to run")
     add("--rows", default="", metavar="REGEX", help="the rows to run")
     add("--rounds", type=int, default=3, help="how often each library runs each row")
-    add("--seed", type=int, default=0, help="draw other sizes")
+    add("--seed", type=int, default=random.randrange(1, 1000), help="draw these sizes again")
     add("--limit", type=float, default=20, help="the seconds that a row may take")
     add("--json", type=Path, help="write every figure to this file")
+    add("--plot", type=Path, help="draw the ratios in this SVG file")
     return parser.parse_args()
 
 
@@ -204,10 +217,10 @@ def main() -> None:
     peers = libraries.from_conda(options.peers.absolute()) + libraries.from_debian()
     field = [libraries.keel(options.prefix.absolute())]
     field += [peer for peer in peers if re.search(options.only, peer.name)]
-    print("libraries:", ", ".join(library.name for library in field))
+    print(f"seed {options.seed}; libraries:", ", ".join(library.name for library in field))
 
     everything = {}
-    ratios = []
+    ratios = {}
     with tempfile.TemporaryDirectory() as folder:
         contenders = [(library, library.build(Path(folder))) for library in field]
         for group in chosen_groups(options):
@@ -215,17 +228,23 @@ def main() -> None:
             run = run_over_ssh if group.over_ssh else run_group
             everything[group.name] = run(jobs, group, options.rounds)
 
-            group_ratios = [ratio(samples) for samples in everything[group.name].values()]
-            summarise(f"  {group.name}", group_ratios)
-            ratios += group_ratios
+            found = [each for each in map(ratio, everything[group.name].values()) if each > 0]
+            if found:
+                ratios[group.name] = found
+                summarise(f"  {group.name}", found)
 
         if "costs" in (options.groups or ["costs"]):
             run_costs(field[0], Path(folder), options.rounds, options.limit)
+        if "scale" in (options.groups or ["scale"]):
+            run_scale(*contenders[0], options.rounds, options.limit)
 
         # Most of a real program's time is not MPI's, so these stay out of the mean.
         everything |= run_existing(Path(folder), options)
 
-    summarise("\nall rows", ratios)
+    if ratios:
+        summarise("\nall rows", [each for found in ratios.values() for each in found])
+    if options.plot:
+        options.plot.write_text(plot(ratios), encoding="utf-8")
     if options.json:
         options.json.write_text(json.dumps(everything, indent=1, default=asdict), encoding="utf-8")
 

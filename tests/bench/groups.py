@@ -17,6 +17,15 @@ FILE_ROWS = [
     for access in ("write", "write-all", "read", "read-all")
 ]
 
+# For a kind of row between two ranks, the row that moves the same data without MPI.
+FLOORS = {
+    **dict.fromkeys(("latency", "bcast"), "floor-latency"),
+    "latency-fresh": "floor-fresh",
+    **dict.fromkeys(("sendrecv", "barrier"), "floor-exchange"),
+    **dict.fromkeys(("allgather", "allgatherv", "alltoall", "alltoallv"), "floor-alltoall"),
+    **dict.fromkeys(("put", "get"), "floor-copy"),
+}
+
 
 @dataclass(frozen=True)
 class Group:
@@ -27,6 +36,11 @@ class Group:
     over_tcp: bool = False
     spawns: bool = False
     over_ssh: bool = False
+
+    def floor_of(self, row: str) -> str | None:
+        kind, _, size = row.partition(":")
+        floor = ({"latency": "floor-socket"} if self.over_tcp else FLOORS).get(kind)
+        return f"{floor}:{size}" if floor and self.ranks == 2 else None
 
 
 def groups(seed: int) -> list[Group]:
@@ -59,11 +73,20 @@ def groups(seed: int) -> list[Group]:
             named("fetch-and-op compare-and-swap lock fence post-start"), 8
         )
 
+    def commonest(ranks: int, *sizes: int) -> list[str]:
+        blocks = [size if size < 64 * KB else size // ranks for size in sizes]
+        return [
+            "barrier:0",
+            *rows("bcast allreduce", *sizes, unit=8),
+            *rows("allgather alltoall", *blocks, unit=8),
+        ]
+
     messages = (0, 8, 64, 256, KB, 3 * KB, 8 * KB, 32 * KB, 100 * KB, 300 * KB, MB, 8 * MB, 64 * MB)
     blocks = (8, 256, 4 * KB, 200 * KB, 2 * MB, 32 * MB)
     crowded = (8, 2 * KB, 200 * KB, 4 * MB)
     return [
         Group("latency", 2, rows("latency", *messages) + rows("latency-fresh", *messages[1:])),
+        Group("unaligned", 2, rows("skewed-latency skewed-stream", 8, 600, 20 * KB, 500 * KB)),
         Group(
             "messages",
             2,
@@ -85,6 +108,7 @@ def groups(seed: int) -> list[Group]:
         Group("nonblocking", 2, collectives(2, "i", *blocks)),
         Group("crowded", 16, collectives(16, "", *crowded)),
         Group("crowded-nonblocking", 16, collectives(16, "i", *crowded)),
+        *(Group(f"ranks-{n}", n, commonest(n, 8, 2 * KB, 300 * KB)) for n in (3, 8, 64)),
         Group("one-sided", 2, one_sided("")),
         Group("one-sided-own-memory", 2, one_sided("own-")),
         Group("files", 2, rows(" ".join(FILE_ROWS), 128 * KB, 4 * MB, unit=32 * KB)),
@@ -96,6 +120,7 @@ def groups(seed: int) -> list[Group]:
             + rows("allreduce", 8, 200 * KB, unit=8),
             over_tcp=True,
         ),
+        *(Group(f"tcp-{n}", n, commonest(n, 8, 100 * KB), over_tcp=True) for n in (3, 8)),
         Group("spawn", 1, rows("spawn", 1), spawns=True),
         Group("job-2", 2, []),
         Group("job-64", 64, []),

@@ -32,6 +32,7 @@ struct run {
     char *out;
     char *in;
     bool from_mpi;
+    size_t skew; /* how far `out` lies past an aligned address; `in` lies three times as far */
     MPI_Datatype type;
     int count;
     int copies;
@@ -66,6 +67,8 @@ extern const struct row communicator_rows[];
 extern const struct row collective_rows[];
 extern const struct row window_rows[];
 extern const struct row file_rows[];
+extern const struct row hoard_rows[];
+extern const struct row floor_rows[];
 
 extern int rank;
 extern int size;
@@ -79,6 +82,14 @@ void *allocate(const struct run *run, size_t count, size_t width);
 void nothing(struct run *run);
 void one_block(struct run *run);
 double element(int owner, int i);
+
+/* Another, for a ping-pong of bytes; and what a program that uses its data would do with them. */
+void plain_bytes(struct run *run);
+void write_every_line(const struct run *run);
+void read_every_line(const struct run *run);
+
+/* Zeroed memory that both of two ranks map, made without MPI's help. */
+void *shared_memory(size_t bytes);
 
 void greet_and_part(MPI_Comm comm);
 void close_bench_file(void);

@@ -11,7 +11,7 @@ static struct {
     _Alignas(4096) atomic_long turn;
 } * lines;
 
-static bool share_lines(void)
+void *shared_memory(size_t bytes)
 {
     char name[40];
 
@@ -19,13 +19,16 @@ static bool share_lines(void)
     MPI_Bcast(name, sizeof name, MPI_CHAR, 0, WORLD);
 
     int file = shm_open(name, O_RDWR | O_CREAT, 0600);
-    bool is_sized = file >= 0 && ftruncate(file, 2 * sizeof *lines) == 0;
-    lines = mmap(NULL, 2 * sizeof *lines, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    bool is_sized = file >= 0 && ftruncate(file, (off_t)bytes) == 0;
+    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
 
     MPI_Barrier(WORLD);
     shm_unlink(name);
     close(file);
-    return is_sized && lines != MAP_FAILED;
+    MPI_Barrier(WORLD);
+    if (!is_sized || memory == MAP_FAILED)
+        MPI_Abort(WORLD, 1);
+    return memory;
 }
 
 static void cross(int times)
@@ -46,8 +49,7 @@ double measure_distance(void)
 {
     if (size != 2 || !getenv("BENCH_DISTANCE"))
         return 0;
-    if (!lines && !share_lines())
-        MPI_Abort(WORLD, 1);
+    lines = lines ? lines : shared_memory(2 * sizeof *lines);
 
     double least = 1e9;
     for (int tries = 0; tries < 4; tries++) {

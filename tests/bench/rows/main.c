@@ -2,7 +2,8 @@
  * its nanoseconds per operation and the cores' distance. A row whose data is wrong ends the job.
  *
  * A first argument of "multiple" asks for MPI_THREAD_MULTIPLE. A collective's name after "i" is its
- * nonblocking form, and a one-sided row's after "own-" uses the program's own memory.
+ * nonblocking form, and a one-sided row's after "own-" uses the program's own memory. A row
+ * of bytes after "skewed-" has buffers at odd addresses.
  * Point-to-point and one-sided rows pair each even rank with the next.
  *
  * BENCH_ROWS names a pipe of further rows, in records of RECORD_BYTES: a copy for each rank. */
@@ -161,7 +162,7 @@ static char *new_buffer(const struct run *run)
     if (run->from_mpi)
         MPI_Alloc_mem((MPI_Aint)run->span + 1, MPI_INFO_NULL, &buffer);
     else
-        buffer = allocate(run, run->span, 1);
+        buffer = allocate(run, run->span + 3 * run->skew, 1);
     return buffer;
 }
 
@@ -204,8 +205,8 @@ static void clean_up(struct run *run)
         MPI_Free_mem(run->out);
         MPI_Free_mem(run->in);
     } else {
-        free(run->out);
-        free(run->in);
+        free(run->out - run->skew);
+        free(run->skew ? run->in - 3 * run->skew : run->in);
     }
     free(run->requests);
     free(run->counts);
@@ -214,8 +215,9 @@ static void clean_up(struct run *run)
 
 static const struct row *row_named(const char *name, size_t length)
 {
-    static const struct row *const tables[] = {message_rows, communicator_rows, collective_rows,
-                                               window_rows,  file_rows,         NULL};
+    static const struct row *const tables[] = {
+        message_rows, communicator_rows, collective_rows, window_rows,
+        file_rows,    hoard_rows,        floor_rows,      NULL};
 
     for (const struct row *const *table = tables; *table; table++)
         for (const struct row *row = *table; row->name; row++)
@@ -256,12 +258,16 @@ static void run_row(const char *label)
         run.window = OWN_WINDOW;
         row = row_named(label + 4, length - 4);
     }
+    if (strncmp(label, "skewed-", 7) == 0) {
+        run.skew = 7;
+        row = row_named(label + 7, length - 7);
+    }
     require(row && label[length], &run, "there is no such row");
 
     run.n = (int)strtol(label + length + 1, NULL, 10);
     row->prepare(&run);
-    run.out = new_buffer(&run);
-    run.in = new_buffer(&run);
+    run.out = new_buffer(&run) + run.skew;
+    run.in = new_buffer(&run) + 3 * run.skew;
     if (run.window)
         open_window(&run);
     fill(row, &run);

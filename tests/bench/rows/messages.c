@@ -5,7 +5,7 @@
 
 /* Shapes of data. */
 
-static void bytes(struct run *run)
+void plain_bytes(struct run *run)
 {
     run->type = MPI_BYTE;
     run->count = run->n;
@@ -16,7 +16,7 @@ static void bytes(struct run *run)
 
 static void bytes_from_mpi(struct run *run)
 {
-    bytes(run);
+    plain_bytes(run);
     run->from_mpi = true;
 }
 
@@ -140,11 +140,21 @@ static void ping_pong(struct run *run)
         send(run);
 }
 
-/* Dirties or reads every cache line, as a program that uses its data would. */
-static void write_and_send(const struct run *run)
+void write_every_line(const struct run *run)
 {
     for (volatile char *byte = run->out; byte < run->out + run->span; byte += 64)
         *byte = *byte;
+}
+
+void read_every_line(const struct run *run)
+{
+    for (const volatile char *byte = run->in; byte < run->in + run->span; byte += 64)
+        (void)*byte;
+}
+
+static void write_and_send(const struct run *run)
+{
+    write_every_line(run);
     send(run);
 }
 
@@ -153,8 +163,7 @@ static void fresh_ping_pong(struct run *run)
     if (rank % 2 == 0)
         write_and_send(run);
     receive(run);
-    for (const volatile char *byte = run->in; byte < run->in + run->span; byte += 64)
-        (void)*byte;
+    read_every_line(run);
     if (rank % 2 == 1)
         write_and_send(run);
 }
@@ -259,10 +268,10 @@ static void start_and_wait_some(struct run *run)
 }
 
 const struct row message_rows[] = {
-    {"latency", bytes, ping_pong, NULL},
-    {"latency-fresh", bytes, fresh_ping_pong, NULL},
+    {"latency", plain_bytes, ping_pong, NULL},
+    {"latency-fresh", plain_bytes, fresh_ping_pong, NULL},
     {"latency-alloc-mem", bytes_from_mpi, fresh_ping_pong, NULL},
-    {"sendrecv", bytes, exchange, NULL},
+    {"sendrecv", plain_bytes, exchange, NULL},
     {"stream", window, stream, NULL},
     {"match-posted", deep_queue, match_posted, NULL},
     {"match-unexpected", deep_queue, match_unexpected, NULL},
