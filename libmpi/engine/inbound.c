@@ -13,6 +13,8 @@
 
 #include <sys/param.h>
 
+#define FETCHED_AT_ONCE ((size_t)512 << 10)
+
 struct inbound {
     struct peer *peer;
     uint64_t sequence;
@@ -30,7 +32,6 @@ struct inbound {
     struct receive *receive;
     size_t wanted;
     size_t missing;
-    size_t streamed_up_to;
     size_t in_transport;
     struct keel_ticket ticket;
     struct passport *passport;
@@ -76,7 +77,6 @@ struct inbound *inbound_new(struct peer *peer, uint64_t sequence, const struct o
         .contiguous = offer->contiguous,
         .senders_passport = passport_keep(&offer->passport),
         .pushed = offer->pushed,
-        .streamed_up_to = offer->pushed,
     };
     inbound->waiting_room = waiting_room;
     peer->pushing = inbound;
@@ -108,7 +108,7 @@ static void finish(struct inbound *inbound)
 
     if (inbound->race_start)
         race_record(&peer->race, inbound->by_kernel, clock_now() - inbound->race_start,
-                    inbound->wanted);
+                    inbound->size);
     if (inbound->confirm)
         send_control(peer, PACKET_TAKEN, header_with(inbound->sequence, 0), NULL, 0);
     if (inbound->indexed)
@@ -138,7 +138,7 @@ static size_t store(const struct inbound *inbound, size_t offset, const void *by
     if (data->type)
         data_unpack(data, offset, bytes, size);
     else if (size > 0)
-        keel_copy_piece(data->base + offset, bytes, size, inbound->wanted);
+        keel_copy_piece(data->base + offset, bytes, size, inbound->size);
     return size;
 }
 
@@ -307,11 +307,8 @@ void inbound_streamed(struct peer *peer, uint64_t sequence, size_t offset, const
 {
     struct inbound *inbound = granted_by(peer, sequence);
 
-    if (!inbound)
-        return;
-
-    inbound->streamed_up_to = offset + size;
-    count_arrived(inbound, store(inbound, offset, bytes, size));
+    if (inbound)
+        count_arrived(inbound, store(inbound, offset, bytes, size));
 }
 
 void inbound_put(struct peer *peer, uint64_t sequence, size_t size)
@@ -319,7 +316,8 @@ void inbound_put(struct peer *peer, uint64_t sequence, size_t size)
     count_arrived(granted_by(peer, sequence), size);
 }
 
-/* The sender keeps its buffer until it hears TAKEN, so reading that is safe even if it wakes. */
+/* The sender keeps its buffer until it hears TAKEN, so reading that is safe even if it wakes. This
+ * takes a slice off the end, and leaves the rest to a sender that has only paused. */
 bool inbound_fetch_stalled(void)
 {
     struct inbound *inbound = TAILQ_FIRST(&fetchable);
@@ -327,10 +325,12 @@ bool inbound_fetch_stalled(void)
     if (!inbound)
         return false;
 
-    bool still_pushing = inbound->pushed_so_far < inbound->pushed;
-    stop_being_fetchable(inbound);
-    if (get_tail(inbound, still_pushing ? inbound->pushed_so_far : inbound->streamed_up_to) ==
-        KEEL_DONE)
-        finish(inbound);
+    size_t size = MIN(inbound->missing, FETCHED_AT_ONCE);
+    if (get_tail(inbound, inbound->wanted - size) == KEEL_DONE) {
+        inbound->wanted -= size;
+        count_arrived(inbound, size);
+    } else {
+        stop_being_fetchable(inbound);
+    }
     return true;
 }

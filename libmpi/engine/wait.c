@@ -73,10 +73,8 @@ OUT_OF_LINE static int64_t linger(struct lull *lull, bool must_yield)
     if (!lull->start)
         lull->start = lull->last_yield = now;
 
-    if (now - lull->start > SENDER_SILENCE && inbound_fetch_stalled()) {
-        *lull = (struct lull){0};
+    if (now - lull->start > SENDER_SILENCE && inbound_fetch_stalled())
         return 0;
-    }
     if (must_yield || now - lull->last_yield > YIELD_INTERVAL)
         yield(lull, now);
     return now - lull->start;

@@ -36,10 +36,11 @@ __attribute__((target("avx2"), unused)) static void keel_copy_by_vectors(char *t
     keel_copy_line(to + size - 64, from + size - 64);
 }
 
-/* On AMD's cores that instruction is ten times slower at some alignments, among them malloc's. */
+/* That instruction overwrites a line without fetching it, which suits memory that another core has
+ * read. But on Zen 3 and 4 it is ten times slower at some alignments, among them malloc's. */
 static inline void keel_copy_long(void *to, const void *from, size_t size)
 {
-    if (__builtin_cpu_is("amd") && __builtin_cpu_supports("avx2"))
+    if (__builtin_cpu_is("amdfam19h") && __builtin_cpu_supports("avx2"))
         keel_copy_by_vectors(to, from, size);
     else
         memcpy(to, from, size);

@@ -102,7 +102,7 @@ keel_courier_copy_long(struct keel_courier *courier, char *to, const char *from,
 
 /* A buffer this long leaves the caches anyway, so its lines need not be read before they are
  * written. */
-#define KEEL_BEYOND_CACHES ((size_t)24 << 20)
+#define KEEL_BEYOND_CACHES ((size_t)6 << 20)
 
 /* Copies one piece of a buffer of `whole` bytes. */
 static inline void keel_copy_piece(void *to, const void *from, size_t size, size_t whole)
