@@ -20,7 +20,8 @@ struct early {
 /* By peer and place in line. */
 static struct index early_packets = EMPTY_INDEX(early_packets);
 
-/* Gives true, as `deliver` then does, so that the call can be its last act. */
+/* Gives false when a message has ended. The peer's next one is best left until it has a receive,
+ * or it would be copied once more. */
 OUT_OF_LINE static bool dispatch(struct peer *peer, uint32_t kind, struct keel_header header,
                                  const void *payload, size_t size)
 {
@@ -39,26 +40,22 @@ OUT_OF_LINE static bool dispatch(struct peer *peer, uint32_t kind, struct keel_h
     peer->others_received += kind != PACKET_WHOLE;
     switch (kind) {
     case PACKET_WHOLE:
-        receive_whole(peer, envelope_of(header), payload, size);
-        break;
+        return receive_whole(peer, envelope_of(header), payload, size);
     case PACKET_OFFER:
         receive_offer(peer, envelope_of(header), &body.offer);
         break;
     case PACKET_PUSH:
-        inbound_pushed(peer, payload, size);
-        break;
+        return inbound_pushed(peer, payload, size);
     case PACKET_GRANT:
         outbound_granted(peer, first, &body.grant);
         break;
     case PACKET_DATA:
-        inbound_streamed(peer, first, second, payload, size);
-        break;
+        return inbound_streamed(peer, first, second, payload, size);
     case PACKET_PUT:
-        inbound_put(peer, first, second);
-        break;
+        return inbound_put(peer, first, second);
     case PACKET_TAKEN:
         outbound_taken(peer, first);
-        break;
+        return false;
     case PACKET_RECALL:
         receive_recall(peer, envelope_of(header), body.sequence);
         break;

@@ -122,11 +122,15 @@ static void finish(struct inbound *inbound)
     complete(&receive->completion);
 }
 
-static void count_arrived(struct inbound *inbound, size_t size)
+/* False if that was all. */
+static bool count_arrived(struct inbound *inbound, size_t size)
 {
     inbound->missing -= size;
-    if (inbound->missing == 0)
-        finish(inbound);
+    if (inbound->missing > 0)
+        return true;
+
+    finish(inbound);
+    return false;
 }
 
 /* Unpacks as much as the receive has room for, and gives that amount. */
@@ -280,19 +284,20 @@ void inbound_match(struct inbound *inbound, struct receive *receive)
 }
 
 /* Bytes may still come for a message that has been cut short, fetched or recalled. */
-void inbound_pushed(struct peer *peer, const void *bytes, size_t size)
+bool inbound_pushed(struct peer *peer, const void *bytes, size_t size)
 {
     struct inbound *inbound = peer->pushing;
 
     if (!inbound)
-        return;
+        return true;
 
     size_t offset = inbound->pushed_so_far;
     inbound->pushed_so_far += size;
     if (inbound->receive)
-        count_arrived(inbound, store(inbound, offset, bytes, size));
-    else
-        keel_copy(inbound->waiting_room + offset, bytes, size);
+        return count_arrived(inbound, store(inbound, offset, bytes, size));
+
+    keel_copy(inbound->waiting_room + offset, bytes, size);
+    return true;
 }
 
 static struct inbound *granted_by(const struct peer *peer, uint64_t sequence)
@@ -302,18 +307,17 @@ static struct inbound *granted_by(const struct peer *peer, uint64_t sequence)
     return entry ? container_of(entry, struct inbound, entry) : NULL;
 }
 
-void inbound_streamed(struct peer *peer, uint64_t sequence, size_t offset, const void *bytes,
+bool inbound_streamed(struct peer *peer, uint64_t sequence, size_t offset, const void *bytes,
                       size_t size)
 {
     struct inbound *inbound = granted_by(peer, sequence);
 
-    if (inbound)
-        count_arrived(inbound, store(inbound, offset, bytes, size));
+    return !inbound || count_arrived(inbound, store(inbound, offset, bytes, size));
 }
 
-void inbound_put(struct peer *peer, uint64_t sequence, size_t size)
+bool inbound_put(struct peer *peer, uint64_t sequence, size_t size)
 {
-    count_arrived(granted_by(peer, sequence), size);
+    return count_arrived(granted_by(peer, sequence), size);
 }
 
 /* The sender keeps its buffer until it hears TAKEN, so reading that is safe even if it wakes. This

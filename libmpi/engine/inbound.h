@@ -20,13 +20,13 @@ bool inbound_is_under_way(void);
 /* Forgets one that has no receive. */
 void inbound_drop(struct inbound *inbound);
 
-/* What the sender's packets bring. */
-void inbound_pushed(struct peer *peer, const void *bytes, size_t size);
-void inbound_streamed(struct peer *peer, uint64_t sequence, size_t offset, const void *bytes,
+/* What the sender's packets bring. False if that ends the message. */
+bool inbound_pushed(struct peer *peer, const void *bytes, size_t size);
+bool inbound_streamed(struct peer *peer, uint64_t sequence, size_t offset, const void *bytes,
                       size_t size);
-void inbound_put(struct peer *peer, uint64_t sequence, size_t size);
+bool inbound_put(struct peer *peer, uint64_t sequence, size_t size);
 
-/* Fetches one message whose sender has fallen silent. False if there is none that can be. */
+/* Fetches part of a message whose sender has fallen silent. False if there is none that can be. */
 bool inbound_fetch_stalled(void);
 
 #endif

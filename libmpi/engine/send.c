@@ -13,7 +13,7 @@
 #include <sys/param.h>
 
 /* A message goes in about this many pieces, so that the two ends copy at the same time. */
-#define PIECES 4
+#define PIECES 2
 
 /* A piece of this size is worth a packet of its own on any transport. */
 #define AMPLE_PIECE ((size_t)64 << 10)

@@ -18,7 +18,7 @@ struct keel_courier {
 };
 
 #define KEEL_COURIER_LEAST 2048
-#define KEEL_COURIER_TRIAL_EVERY 64
+#define KEEL_COURIER_TRIAL_EVERY 512
 #define KEEL_COURIER_VOTES 3
 
 static inline bool keel_courier_bypasses(const struct keel_courier *courier)
