@@ -4,7 +4,7 @@
 #define UNCROWDED_PIECE ((size_t)32 << 10)
 
 /* Enough for a reader to be at work for most of the time that the writer is. */
-#define PIECES 8
+#define PIECES 4
 
 size_t piece_size_for(const struct keel_call *call, size_t size)
 {
