@@ -2,6 +2,6 @@
 os_side = host_machine.system() == 'linux' and not get_option('portable') ? 'linux' : 'posix'
 
 os_sources = []
-foreach subject : ['address', 'connection', 'cpus', 'fence', 'memory', 'process', 'remote']
+foreach subject : ['address', 'connection', 'cpus', 'fence', 'memory', 'process', 'remote', 'threads']
   os_sources += files(os_side / subject + '.c')
 endforeach

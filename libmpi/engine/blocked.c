@@ -7,7 +7,7 @@
 #include "engine/progress.h"
 #include "engine/sleep.h"
 
-#include <keel/os/process.h>
+#include <keel/os/threads.h>
 
 static TAILQ_HEAD(, blocked_thread) threads = TAILQ_HEAD_INITIALIZER(threads);
 static int outside_waits;
@@ -22,6 +22,7 @@ static void tell_daemon(void)
 void blocked_begin(struct blocked_thread *thread)
 {
     thread->call = call_name;
+    thread->id = keel_os_thread_id();
     TAILQ_INSERT_TAIL(&threads, thread, entry);
     tell_daemon();
 }
@@ -54,8 +55,17 @@ void engine_wait_for_outside(bool (*ready)(void *argument), void *argument)
     outside_waits--;
 }
 
+static bool is_blocked(long id)
+{
+    const struct blocked_thread *thread = TAILQ_FIRST(&threads);
+
+    while (thread && thread->id != id)
+        thread = TAILQ_NEXT(thread, entry);
+    return thread;
+}
+
 /* A blocked thread that is awake may be running a callback of the user's. */
-bool engine_is_stuck(bool may_others_call)
+bool engine_is_stuck(bool may_others_call, uint64_t *steps)
 {
     const struct blocked_thread *thread;
     int count = 0;
@@ -68,8 +78,7 @@ bool engine_is_stuck(bool may_others_call)
     if (count == 0 || sleepers_count() != count)
         return false;
 
-    /* The one more is the helper thread. */
-    if (may_others_call && keel_os_count_threads() != count + 1)
+    if (may_others_call && !keel_os_threads_are_parked(is_blocked, steps))
         return false;
     return outside_waits == 0 && !foreigners_are_held() && !backlog_is_held() &&
            !inbound_is_under_way();

@@ -8,6 +8,7 @@ struct blocked_thread {
     bool (*ready)(void *argument);
     void *argument;
     const char *call;
+    long id;
     TAILQ_ENTRY(blocked_thread) entry;
 };
 
@@ -25,7 +26,8 @@ bool blocked_awaits(const struct blocked_thread *thread, struct completion *comp
 void engine_wait_for_outside(bool (*ready)(void *argument), void *argument);
 
 /* Whether only another rank of the job could get this one moving, given whether threads that are
- * not in MPI may yet call it. */
-bool engine_is_stuck(bool may_others_call);
+ * not in MPI may yet call it. Adds a count to `steps` that changes whenever one of those runs. For
+ * the helper thread. */
+bool engine_is_stuck(bool may_others_call, uint64_t *steps);
 
 #endif

@@ -208,8 +208,8 @@ void testify(const struct keel_question *question, struct keel_state *state)
 {
     const struct blocked_thread *thread = NULL;
 
-    state->is_stuck = engine_is_stuck(has_threads);
     count_work(question, state);
+    state->is_stuck = engine_is_stuck(has_threads, &state->steps);
 
     while (state->wait_count < KEEL_WAIT_LIMIT && (thread = blocked_next(thread)))
         describe_wait(thread, &state->waits[state->wait_count++]);

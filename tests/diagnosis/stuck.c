@@ -2,6 +2,7 @@
 #include "check.h"
 
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -148,8 +149,8 @@ static void ended(void)
     MPI_Info_free(&info);
     MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
     MPI_Comm_create_from_group(group, "all", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
-    if (rank > 0)
-        MPI_Allreduce(MPI_IN_PLACE, &rank, 1, MPI_INT, MPI_SUM, comm);
+    for (int i = 0; i < 2 && rank > 0; i++)
+        MPI_Barrier(comm);
 
     MPI_Comm_free(&comm);
     MPI_Group_free(&group);
@@ -222,6 +223,31 @@ static void idle_worker(void)
     beside(idle, cycle);
 }
 
+static sem_t never_posted;
+
+static void *park(void *unused)
+{
+    sem_wait(&never_posted);
+    return unused;
+}
+
+static void *cycle_in_thread(void *unused)
+{
+    cycle();
+    return unused;
+}
+
+static void join_a_cycle(void)
+{
+    beside(cycle_in_thread, say_ready);
+}
+
+/* One thread waits for a semaphore, as a library's idle pool does, and one for the third. */
+static void threads_parked(void)
+{
+    beside(park, join_a_cycle);
+}
+
 static void end_cycle(void)
 {
     send_short((rank + size - 1) % size, 7, MPI_COMM_WORLD);
@@ -253,6 +279,21 @@ static void *send_late(void *unused)
 static void threads_late(void)
 {
     beside(send_late, cycle);
+}
+
+static void *send_after_time_limit(void *unused)
+{
+    struct timespec now;
+
+    timespec_get(&now, TIME_UTC);
+    sem_timedwait(&never_posted, &(struct timespec){now.tv_sec + 1, now.tv_nsec});
+    end_cycle();
+    return unused;
+}
+
+static void threads_time_out(void)
+{
+    beside(send_after_time_limit, cycle);
 }
 
 static void slow_sum(void *in, void *out, int *count, MPI_Datatype *type) // NOLINT
@@ -394,10 +435,12 @@ int main(int count, char **arguments)
         {"bridge-tags-differ", bridge_tags_differ},
         {"own-tags", own_tags},
         {"threads-blocked", threads_blocked},
+        {"threads-parked", threads_parked},
         {"idle-worker", idle_worker},
         {"sleeps", sleeps},
         {"computes", computes},
         {"threads-late", threads_late},
+        {"threads-time-out", threads_time_out},
         {"callback", callback},
         {"accepts", accepts},
         {"connects", connects},
@@ -409,7 +452,7 @@ int main(int count, char **arguments)
     };
     int part = 0;
 
-    CHECK(count == 2);
+    CHECK(count == 2 && sem_init(&never_posted, false, 0) == 0);
     while (strcmp(parts[part].name, arguments[1]) != 0)
         CHECK(++part < LENGTH_OF(parts));
 

@@ -130,7 +130,7 @@ EXCERPTS = {
     ),
     "roots-differ": (2, ["differ", "rank 0: MPI_Bcast of 8 bytes with root 1"]),
     "barrier-against-finalize": (3, ["differ", "rank 0: MPI_Finalize\nranks 1-2: MPI_Barrier"]),
-    "ended": (3, ["rank 0: ended\nranks 1-2: in MPI_Allreduce", "rank 0: ended, so this call"]),
+    "ended": (3, ["rank 0: ended\nranks 1-2: in MPI_Barrier", "rank 0: ended, so this call"]),
     "own-tags": (9, [f"ranks 0-8: in MPI_Recv (rank 0: {receiving('rank 1', 0)})"]),
 }
 
@@ -147,9 +147,19 @@ def test_report(keel, stuck, part, transport):
         assert excerpt in "\n".join(lines)
 
 
-def test_every_thread_blocked(keel, stuck):
+@pytest.fixture
+def visible_threads(keel):
     if keel.is_portable or "-fsanitize=thread" in keel.sanitizer_flags:
-        pytest.skip("this build cannot count the program's threads")
+        pytest.skip("this build cannot tell what the program's threads are doing")
+
+
+@pytest.mark.usefixtures("visible_threads")
+def test_other_threads_parked(keel, stuck):
+    assert lines_of(keel.job(3, stuck, "threads-parked", settings=HASTY)) == CYCLE
+
+
+@pytest.mark.usefixtures("visible_threads")
+def test_every_thread_blocked(keel, stuck):
     first, *_ = lines_of(keel.job(2, stuck, "threads-blocked", settings=HASTY))
 
     assert sorted(first.removeprefix("rank 0: ").split("; another thread ")) == [
@@ -197,7 +207,9 @@ def test_reported_once_or_never(keel, stuck):
         assert result.stderr.count("mpiexec: deadlock") <= count
 
 
-@pytest.mark.parametrize("part", ["sleeps", "computes", "threads-late", "callback"])
+@pytest.mark.parametrize(
+    "part", ["sleeps", "computes", "threads-late", "threads-time-out", "callback"]
+)
 def test_slow_programs_draw_none(keel, stuck, part):
     succeeded(keel.job(3, stuck, part, settings=HASTY))
 

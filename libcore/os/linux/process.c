@@ -7,7 +7,6 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -101,14 +100,6 @@ void keel_os_end_descendants(pid_t spared)
 {
     while (has_child(P_ALL, 0) && end_children(spared))
         continue;
-}
-
-/* That folder has a link for each thread, beside the usual two. */
-int keel_os_count_threads(void)
-{
-    struct stat status;
-
-    return stat("/proc/self/task", &status) == 0 ? (int)status.st_nlink - 2 : 0;
 }
 
 /* The state follows the name, which is in brackets and may hold more of them. */

@@ -57,11 +57,6 @@ void keel_os_end_descendants(pid_t spared)
     (void)spared;
 }
 
-int keel_os_count_threads(void)
-{
-    return 0;
-}
-
 bool keel_os_is_stopped(pid_t process)
 {
     (void)process;

@@ -28,9 +28,6 @@ void keel_os_adopt_orphans(void);
  * session `spared` (-1 for none). Does nothing where orphans cannot be adopted. */
 void keel_os_end_descendants(pid_t spared);
 
-/* How many threads this process has, or 0 if that cannot be known. */
-int keel_os_count_threads(void);
-
 /* Whether a signal or a debugger is known to have stopped a process. */
 bool keel_os_is_stopped(pid_t process);
 
