@@ -81,7 +81,7 @@ static int color_at(const struct comm *comm, const struct position *all, int lev
  */
 static int gather_positions(struct comm *comm, bool looks, struct position **all)
 {
-    struct position own = {{color_in_job(keel_job_node_of(engine_job->rank))}};
+    struct position own = {{node_color()}};
     struct datatype *byte = datatype_of(MPI_BYTE);
     int found = looks ? hardware_locate(own.instances + 1) : MPI_SUCCESS;
 

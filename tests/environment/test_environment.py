@@ -15,13 +15,18 @@ def test_splits_follow_the_hardware(keel):
         pytest.skip("it binds ranks to processors 0 and 1")
 
     machine = {"HWLOC_SYNTHETIC": "numa:1 package:2 core:1 pu:1", "HWLOC_THISSYSTEM": "1"}
-    printed = succeeded(keel.job(4, keel.compile(HERE / "hardware.c"), env=machine))
+    program = keel.compile(HERE / "hardware.c")
+    printed = succeeded(keel.job(4, program, env=machine))
     assert sorted(printed.splitlines()) == [
         "0: true 2 hwloc://Package, 2 4 4 0",
         "1: true 1 hwloc://Package, 1 4 4 0",
         "2: true 2 hwloc://Package, 2 4 4 0",
         "3: false 0 none, 0 4 4 0",
     ]
+
+    # Ranks that share no memory are each a node, and every level lies within a node.
+    printed = succeeded(keel.job(4, program, env=machine, settings=["transport=tcp"]))
+    assert "0: true 1 mpi_shared_memory, 1 1 1 0" in printed.splitlines()
 
 
 @pytest.mark.parametrize(
