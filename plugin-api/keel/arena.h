@@ -40,4 +40,12 @@ static inline void *keel_arena_at(const struct keel_arena *arena, uint64_t offse
     return arena->base + offset;
 }
 
+/* Takes the page faults of zeroed memory at once, which would otherwise each delay a message. On a
+ * node of many ranks it does nothing, since there most such memory stays unused. */
+static inline void keel_arena_touch(const struct keel_arena *arena, void *memory, size_t size)
+{
+    for (size_t at = 0; arena->local_size <= 16 && at < size; at += 4096)
+        ((volatile char *)memory)[at] = 0;
+}
+
 #endif

@@ -111,6 +111,8 @@ static bool take_over(struct keel_call *call)
 
     if (ring.holder)
         call->host->drop(ring.holder);
+    else
+        keel_arena_touch(call->host->node->arena, ring.base, rings.each);
     ring.holder = call->team->share;
     ring.holder_ranks = call->team->size;
     call->host->hold(ring.holder);

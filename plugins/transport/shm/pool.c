@@ -29,6 +29,7 @@ static void fill(struct pool *pool, const struct keel_arena *arena)
     if (!offset)
         pool->chunk_count = 0;
 
+    keel_arena_touch(arena, keel_arena_at(arena, offset), pool->chunk_count * pool->chunk_size);
     for (size_t i = 0; i < pool->chunk_count; i++) {
         pool->chunks[i].offset = offset + i * pool->chunk_size;
         STAILQ_INSERT_TAIL(&pool->free, &pool->chunks[i], entry);
