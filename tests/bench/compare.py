@@ -225,6 +225,7 @@ def main() -> None:
         contenders = [(library, library.build(Path(folder))) for library in field]
         for group in chosen_groups(options):
             jobs = [Job(library, program, group, options.limit) for library, program in contenders]
+            jobs = [job for job in jobs if not job.is_hopeless()]
             run = run_over_ssh if group.over_ssh else run_group
             everything[group.name] = run(jobs, group, options.rounds)
 

@@ -33,9 +33,16 @@ class Job:
         self.process: subprocess.Popen[bytes] | None = None
         self.requests = -1
 
+    def outnumbers_cores(self) -> bool:
+        return self.group.ranks > len(os.sched_getaffinity(0))
+
+    def is_hopeless(self) -> bool:
+        """Ranks that spin on shared cores take a time slice for each step of a row."""
+        return self.library.always_spins and self.outnumbers_cores() and bool(self.group.rows)
+
     def launch(self, environment: dict[str, str]) -> None:
         library, group = self.library, self.group
-        crowded = group.spawns or group.ranks > len(os.sched_getaffinity(0))
+        crowded = group.spawns or self.outnumbers_cores()
         command = [*library.launcher, *(library.crowded if crowded else library.roomy)]
 
         environment |= library.environment | (library.tcp if group.over_tcp else {})

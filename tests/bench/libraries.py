@@ -20,6 +20,7 @@ class Library:
     # Launcher options for when each rank has a core, and for when ranks outnumber cores.
     roomy: list[str] = field(default_factory=list)
     crowded: list[str] = field(default_factory=list)
+    always_spins: bool = False
     # The environment that makes it use TCP, on the loopback, instead of shared memory.
     tcp: dict[str, str] = field(default_factory=dict)
 
@@ -55,7 +56,8 @@ def open_mpi(name: str, compiler: list[str], launcher: str, **settings: str) -> 
 
 def hydra(name: str, compiler: list[str], launcher: str) -> Library:
     tcp = {"MPIR_CVAR_NOLOCAL": "1", "MPIR_CVAR_CH4_NETMOD": "ofi", "FI_PROVIDER": "tcp"}
-    return Library(name, compiler, [launcher], roomy=["-bind-to", "core"], tcp=tcp)
+    roomy = ["-bind-to", "core"]
+    return Library(name, compiler, [launcher], roomy=roomy, always_spins=True, tcp=tcp)
 
 
 def linked_to(library: Library, prefix: Path) -> Library:
