@@ -25,9 +25,11 @@ static int differ(const int *one, const int *other)
 }
 
 /* The operators == and /= of a derived type for handles. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of a string */
 #define COMPARISONS(type, start, equal, unequal)                                                   \
     ALIAS(are_equal, type##_equal, start #type equal);                                             \
     ALIAS(differ, type##_unequal, start #type unequal)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define ALL_COMPARISONS(start, equal, unequal)                                                     \
     COMPARISONS(comm, start, equal, unequal);                                                      \

@@ -128,9 +128,7 @@ def test_all_its_public_symbols_are_there(peer, standins):
     named = set(re.findall(r"\w+", header))
     wanted = {name for name in theirs if public.fullmatch(name) or name in named}
     wanted -= {
-        name
-        for name in wanted
-        if re.match(r"pmpi_\w+_fn_|QMPI_|PMPIX_(Query|GPU|Comm_is)", name)
+        name for name in wanted if re.match(r"pmpi_\w+_fn_|QMPI_|PMPIX_(Query|GPU|Comm_is)", name)
     }
 
     assert len(wanted) > 1500
