@@ -118,20 +118,34 @@ EXPORTED char *la_objsearch(const char *name, UNUSED uintptr_t *cookie, unsigned
     return (char *)name;
 }
 
-static const char *soname_of(const struct link_map *object)
+/* Whether an entry with this tag has a name that begins so. */
+static bool has_name(const struct link_map *object, ElfW(Sxword) tag, const char *start)
 {
     uintptr_t strings = 0;
-    uintptr_t offset = 0;
 
-    for (const ElfW(Dyn) *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
+    for (const ElfW(Dyn) *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++)
         strings = entry->d_tag == DT_STRTAB ? entry->d_un.d_ptr : strings;
-        offset = entry->d_tag == DT_SONAME ? entry->d_un.d_val : offset;
-    }
 
     /* The loader relocates the address, unless the section is read-only. */
     if (strings < object->l_addr)
         strings += object->l_addr;
-    return offset ? (const char *)(strings + offset) : "";
+
+    for (const ElfW(Dyn) *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == tag && after((const char *)(strings + entry->d_un.d_val), start))
+            return true;
+    return false;
+}
+
+static bool is_another_mpi(const struct link_map *object)
+{
+    static const char *const sonames[] = {"libmpi.so", "libmpich.so", "libmpi-", "libmpich-",
+                                          "libmpi_abi.so"};
+
+    for (size_t i = 0; i < LENGTH_OF(sonames); i++)
+        if (has_name(object, DT_SONAME, sonames[i]))
+            return !after(object->l_name, in_folder("")) &&
+                   !has_name(object, DT_NEEDED, "libkeel-");
+    return false;
 }
 
 static void say(const char *text)
@@ -146,12 +160,7 @@ static void say(const char *text)
 /* An MPI that came by another name or version would make each rank a world of its own. */
 EXPORTED unsigned la_objopen(struct link_map *object, UNUSED Lmid_t space, UNUSED uintptr_t *cookie)
 {
-    const char *soname = soname_of(object);
-    bool is_mpi = after(soname, "libmpi.so") || after(soname, "libmpich.so") ||
-                  after(soname, "libmpi-") || after(soname, "libmpich-") ||
-                  after(soname, "libmpi_abi.so");
-
-    if (is_mpi && !after(object->l_name, in_folder(""))) {
+    if (is_another_mpi(object)) {
         say("keel: this program loads another MPI, ");
         say(object->l_name);
         say(", in which each rank would be alone; try mpiexec --abi mpich or --abi openmpi, "
