@@ -14,9 +14,7 @@ static void send_fitfully(int count, int turn)
 {
     MPI_Request request;
 
-    for (int i = 0; i < count; i++)
-        numbers[i] = i + turn;
-
+    fill_pattern(numbers, (size_t)count * sizeof(int), (uint64_t)turn);
     MPI_Isend(numbers, count, MPI_INT, 1, 0, MPI_COMM_WORLD, &request);
     for (int is_done = false, tests = 1; !is_done; tests++) {
         MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
@@ -37,8 +35,7 @@ static void receive(int count, int turn)
 
     CHECK_EQUAL(received, count);
     CHECK_EQUAL(numbers[count], -1);
-    for (int i = 0; i < count; i++)
-        CHECK(numbers[i] == i + turn);
+    CHECK(has_pattern(numbers, (size_t)count * sizeof(int), (uint64_t)turn));
 }
 
 int main(void)
